@@ -36,6 +36,11 @@ EXTRA_COMPILES = 3
 DEVELOPMENT = {
     *("fir_q15", "dijkstra", "heap_sort", "pid_loop", "nmea_parser", "rc4", "packbits"),
     *("glob_match", "robin_hood_map", "floyd_steinberg", "walsh_despread", "cobs_framing"),
+    *("number_to_words", "midi_stream_parser", "plc_instruction_list", "cic_decimator", "xxtea"),
+    *("base64_pem", "grid_pll", "crc32", "perceptron_int8", "floyd_warshall", "rotozoom_rgb565"),
+    *("earliest_deadline_first", "wavelet_lifting", "rabin_chunker", "marzullo_vote"),
+    *("bloom_filter", "rk4_projectile", "range_coder", "eytzinger_search", "quadrature_decoder"),
+    "characteristic_polynomial",
 }
 PEERS = {
     "OpenTuner, switches": partial(search_peers.opentuner_search, switches_only=True),
@@ -47,7 +52,7 @@ OURS = {"tune": BUILDS, "tune, budget 60": SHORT_BUILDS}
 
 
 def chosen_programs():
-    """The shortest of each family, since the run takes 90,000 builds."""
+    """The shortest other program of each family, since the run takes 90,000 builds."""
     programs = [program for program in bundled_programs() if program.name not in DEVELOPMENT]
     programs.sort(key=lambda program: -sum(path.stat().st_size for path in program.sources))
     return list({program.family: program for program in programs}.values())
