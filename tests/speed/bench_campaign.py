@@ -3,58 +3,30 @@
 python -m tests.speed.bench_campaign [BUILDS]     (2,000 unless given; 100 flag sets a program)
 """
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 from mageec_energy import dataset
 from mageec_energy.boards import find_board
 from mageec_energy.flags.syntax import BASELINES
 from mageec_energy.programs.find import bundled_programs
 from mageec_energy.toolchain.parallel import available_cores
+from tests.speed.cost import command, cost_of, timed
 from tests.toolchain.plain_build import PlainBuild
 
 SETS = 100
-# The peak of the command's own process. `ru_maxrss` would count its parent's and GCC's too.
-REPORT_PEAK = """
-import atexit, pathlib, re
-from mageec_energy.cli import main
-status = pathlib.Path("/proc/self/status")
-atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", status.read_text())[1]))
-main()
-"""
 OURS = [sys.executable, "-m", "mageec_energy"]
-
-
-class Cost(NamedTuple):
-    cpu_s: float
-    wall_s: float
-    peak_mb: float | None = None
-
-
-def timed(work):
-    """`work` may return a peak in megabytes. CPU time includes the processes it starts."""
-    before, start = os.times(), time.perf_counter()
-    peak_mb = work()
-    wall_s, after = time.perf_counter() - start, os.times()
-    return Cost(sum(after[:4]) - sum(before[:4]), wall_s, peak_mb)
 
 
 def campaign(programs, output, cache):
     words = ["measure", "--board=stm32f0", "--emulate", f"--samples={SETS - len(BASELINES)}"]
-    command = [*words, "-o", output, *(program.name for program in programs)]
-    peak = subprocess.check_output(
-        [sys.executable, "-c", REPORT_PEAK, *command],
-        env=os.environ | {"MAGEEC_CACHE_DIR": str(cache)},
-    )
-    return int(peak.split()[-1]) / 1e3
+    source = command(*words, "-o", output, *(program.name for program in programs))
+    return cost_of(source, output.parent, MAGEEC_CACHE_DIR=cache)
 
 
 def bare_loop(plain, builds):
@@ -78,9 +50,9 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         # Also has numba compile the emulator, which happens once for an installation.
-        small = timed(lambda: campaign(some, folder / "small.h5", folder / "small"))
-        cold = timed(lambda: campaign(programs, folder / "cold.h5", folder / "cache"))
-        warm = timed(lambda: campaign(programs, folder / "warm.h5", folder / "cache"))
+        small = campaign(some, folder / "small.h5", folder / "small")
+        cold = campaign(programs, folder / "cold.h5", folder / "cache")
+        warm = campaign(programs, folder / "warm.h5", folder / "cache")
 
         # The bare loop has no time limit, so it is spared the builds on which GCC hangs.
         runs, by_name = dataset.load(folder / "cold.h5").runs, {p.name: p for p in programs}
