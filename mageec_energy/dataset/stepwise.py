@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import stdtrit
 
-Floats = NDArray[np.float64]
+from mageec_energy.arrays import Floats as Floats
 
 _MOST_TERMS = 24
 _LEAST_SETS_EACH_WAY = 5
