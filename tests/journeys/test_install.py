@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -14,36 +13,10 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).resolve().parents[2]
-PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir"]
 
 
 def call(*command, **options):
     return subprocess.run(command, capture_output=True, text=True, check=True, **options).stdout
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """A folder that pip filled from a wheel, which it built from a git URL."""
-    folder = tmp_path_factory.mktemp("install")
-    repository = folder / "repository"
-    left_out = shutil.ignore_patterns(".venv", ".git", ".*_cache", ".hypothesis", "__pycache__")
-    shutil.copytree(ROOT, repository, ignore=left_out)
-    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for words in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "--no-verify", "-m", "All"]):
-        call(*git, *words)
-    call(*PIP, "wheel", *OFFLINE, "--wheel-dir", folder, f"git+{repository.as_uri()}")
-    call(
-        *PIP,
-        "install",
-        *OFFLINE,
-        "--no-compile",
-        "--target",
-        folder / "site",
-        *folder.glob("*.whl"),
-    )
-    shutil.rmtree(repository)
-    return folder / "site"
 
 
 def test_it_measures_from_its_own_files(installed, tmp_path):
