@@ -13,11 +13,11 @@ from elftools.elf.elffile import ELFFile
 from mageec_energy.probes.mageec import MageecSettings
 from mageec_energy.programs.find import find_programs
 from mageec_energy.rigs.mailbox import Request
+from mageec_energy.rigs.virtual.monitor import VirtualMonitor
+from mageec_energy.rigs.virtual.usb_bus import VirtualUsb
 from mageec_energy.rigs.wired.harness import submit
 from mageec_energy.toolchain.builder import Builder
 from mageec_energy.virtual.instruments import INSTRUMENTS
-from mageec_energy.virtual.monitor import VirtualMonitor
-from mageec_energy.virtual.usb_bus import VirtualUsb
 from mageec_energy.virtual.waveform import Step, Waveform
 
 # It never leaves its set-up, so the harness leaves the trigger pin to it.

@@ -1,1 +1,1 @@
-"""Stand-ins for the wires of a rig. What is measured through them is modelled, not real."""
+"""Stand-ins for tests: streaming instruments, and the pytest fixture. All figures are modelled."""

@@ -30,8 +30,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def chosen_rig(config: pytest.Config) -> Iterator["WiredRig"]:
     """The rig that --rig names, or else a virtual STM32F0 whose figures are modelled."""
     from mageec_energy.rigs.config import find_rig
+    from mageec_energy.rigs.virtual.bench import virtual_bench
     from mageec_energy.rigs.wired.rig import open_wired
-    from mageec_energy.virtual.bench import virtual_bench
 
     name = config.getoption("mageec_rig")
     with ExitStack() as stack:

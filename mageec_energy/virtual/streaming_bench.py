@@ -8,10 +8,10 @@ from pathlib import Path
 from mageec_energy.boards import find_board
 from mageec_energy.flashing.host import Host, use_host
 from mageec_energy.rigs.config import RigSettings
+from mageec_energy.rigs.virtual.swd_probe import VirtualSwdProbe
+from mageec_energy.rigs.virtual.target import SUPPLY_V, VirtualTarget
 from mageec_energy.virtual.instruments import INSTRUMENTS
-from mageec_energy.virtual.swd_probe import VirtualSwdProbe
-from mageec_energy.virtual.target import SUPPLY_V, VirtualTarget
-from mageec_energy.virtual.wires import LiveWires
+from mageec_energy.virtual.live_wires import LiveWires
 
 
 class StreamingRig:

@@ -12,8 +12,8 @@ from mageec_energy.errors import DeviceError, InputError, ToolError
 from mageec_energy.flashing import openocd_flasher
 from mageec_energy.flashing.openocd_flasher import setup_commands
 from mageec_energy.flashing.openocd_server import OpenOcdServer
+from mageec_energy.rigs.virtual.bench import virtual_bench
 from mageec_energy.rigs.wired.rig import open_wired
-from mageec_energy.virtual.bench import virtual_bench
 from mageec_energy.virtual.energy_rig import EnergyRig
 from tests.flashing.jtag import bitbang_adapter
 from tests.wired.programs import SCALED, modelled, write

@@ -14,7 +14,7 @@ from mageec_energy.flashing.chip import Chip
 from mageec_energy.flashing.choice import choose_flasher, open_flasher
 from mageec_energy.flashing.host import Host, use_host
 from mageec_energy.flashing.wear import Wear
-from mageec_energy.virtual.bench import virtual_bench
+from mageec_energy.rigs.virtual.bench import virtual_bench
 
 BOARD = find_board("stm32f0")
 IMAGE = random.Random(0).randbytes(4 * 1024 + 3)

@@ -15,8 +15,8 @@ from mageec_energy.emulator.model_file import model_text, read_model
 from mageec_energy.errors import InputError
 from mageec_energy.learn.calibration import calibrate, fit_energy_model
 from mageec_energy.rigs import choice
-from mageec_energy.virtual import target
-from mageec_energy.virtual.bench import virtual_bench
+from mageec_energy.rigs.virtual import target
+from mageec_energy.rigs.virtual.bench import virtual_bench
 from tests.learn.campaigns import campaign, saved
 
 BOARD = find_board("stm32f0")

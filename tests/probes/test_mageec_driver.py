@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from mageec_energy.errors import DeviceError, InputError, ReadingError, TriggerTimeoutError
 from mageec_energy.probes.mageec import MageecSettings, protocol
 from mageec_energy.probes.mageec.discovery import list_monitors, rename_monitor
-from mageec_energy.virtual.monitor import VirtualMonitor
-from mageec_energy.virtual.usb_bus import VirtualUsb
+from mageec_energy.rigs.virtual.monitor import VirtualMonitor
+from mageec_energy.rigs.virtual.usb_bus import VirtualUsb
 
 VOLTS, AMPS = 3.3, 0.0123
 WATTS = VOLTS * AMPS

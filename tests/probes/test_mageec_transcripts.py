@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 
 from mageec_energy.errors import InputError, ReadingError
 from mageec_energy.probes.mageec import decode_totals, protocol
-from mageec_energy.virtual.monitor import VirtualMonitor
-from mageec_energy.virtual.monitor_firmware import MonitorFirmware
-from mageec_energy.virtual.usb_bus import VirtualUsb
+from mageec_energy.rigs.virtual.monitor import VirtualMonitor
+from mageec_energy.rigs.virtual.monitor_firmware import MonitorFirmware
+from mageec_energy.rigs.virtual.usb_bus import VirtualUsb
 
 FIXTURE = Path(__file__).parent / "fixtures" / "mageec-usb-transcripts.json"
 SCENARIOS = {one["name"]: one for one in json.loads(FIXTURE.read_text())["scenarios"]}

@@ -8,7 +8,7 @@ import pytest
 
 from mageec_energy.rigs import debuggers
 from mageec_energy.rigs.config import rig_file
-from mageec_energy.virtual.bench import virtual_bench
+from mageec_energy.rigs.virtual.bench import virtual_bench
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from mageec_energy.probes.joulescope import JoulescopeSettings
 from mageec_energy.probes.settings import AttachedProbe
 from mageec_energy.rigs import debuggers
 from mageec_energy.rigs.config import load_rigs, rig_file
-from mageec_energy.virtual.monitor import VirtualMonitor
-from mageec_energy.virtual.usb_bus import VirtualUsb
+from mageec_energy.rigs.virtual.monitor import VirtualMonitor
+from mageec_energy.rigs.virtual.usb_bus import VirtualUsb
 
 POINT_1 = ("-m", 1, "--shunt", 1)
 

@@ -7,8 +7,8 @@ import random
 import time
 
 from mageec_energy.probes.mageec import MageecSettings, protocol
-from mageec_energy.virtual.monitor import VirtualMonitor
-from mageec_energy.virtual.usb_bus import VirtualUsb
+from mageec_energy.rigs.virtual.monitor import VirtualMonitor
+from mageec_energy.rigs.virtual.usb_bus import VirtualUsb
 
 WINDOWS = 2000
 SETTINGS = MageecSettings(serial="EE00", points=[{"point": 1, "shunt_ohm": 1.0}])

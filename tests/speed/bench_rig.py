@@ -10,9 +10,9 @@ from functools import partial
 
 from mageec_energy.boards import find_board
 from mageec_energy.programs.find import find_programs
+from mageec_energy.rigs.virtual.bench import virtual_bench
 from mageec_energy.rigs.wired.rig import open_wired
 from mageec_energy.toolchain.builder import Builder
-from mageec_energy.virtual.bench import virtual_bench
 
 MEASUREMENTS = 100
 TARGET_MS = 50

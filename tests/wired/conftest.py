@@ -2,7 +2,7 @@ import pytest
 import tomli_w
 
 from mageec_energy.rigs.config import rig_file
-from mageec_energy.virtual.bench import virtual_bench
+from mageec_energy.rigs.virtual.bench import virtual_bench
 
 
 @pytest.fixture

@@ -14,10 +14,10 @@ from mageec_energy.errors import InputError, ToolError
 from mageec_energy.flashing.host import current_host
 from mageec_energy.flashing.wear import WearError
 from mageec_energy.rigs.config import rig_file
+from mageec_energy.rigs.virtual.bench import virtual_bench
 from mageec_energy.rigs.wired import drift
 from mageec_energy.rigs.wired.rig import open_wired
 from mageec_energy.search.knowledge import Knowledge
-from mageec_energy.virtual.bench import virtual_bench
 from tests.wired.programs import SCALED, rounds, runs_of, write
 
 MEASURE = ("measure", "crc32", "--flags=-O2", "--repeats=2", "--board")

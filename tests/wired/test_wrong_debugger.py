@@ -11,10 +11,10 @@ from mageec_energy.flashing import choice
 from mageec_energy.probes.mageec import bus
 from mageec_energy.probes.mageec_serial.image import build_firmware
 from mageec_energy.rigs.config import RigFile, load_rigs
+from mageec_energy.rigs.virtual.bench import virtual_bench
 from mageec_energy.rigs.wired import link
 from mageec_energy.rigs.wired.rig import open_wired
 from mageec_energy.toolchain.image import read_image
-from mageec_energy.virtual.bench import virtual_bench
 
 F4 = find_board("stm32f4")
 

@@ -9,9 +9,9 @@ from pyocd.probe.debug_probe import DebugProbe
 
 from mageec_energy.emulator.peripherals import BusFault
 from mageec_energy.flashing.base import DP_CTRL_STAT, POWER_REQUESTS
-from mageec_energy.virtual.debug_bus import ROM_TABLE, DebugBus
-from mageec_energy.virtual.target import VirtualTarget
-from mageec_energy.virtual.wires import Wires
+from mageec_energy.rigs.virtual.debug_bus import ROM_TABLE, DebugBus
+from mageec_energy.rigs.virtual.target import VirtualTarget
+from mageec_energy.rigs.virtual.wires import Wires
 
 _DP_IDR = 0x0BB1_1477
 _CSW, _TAR, _DRW = 0x00, 0x04, 0x0C

@@ -12,10 +12,10 @@ from mageec_energy.flashing.host import Host, use_host
 from mageec_energy.probes.mageec import MageecSettings, PointSettings
 from mageec_energy.probes.mageec.bus import Bus, use_bus
 from mageec_energy.rigs.config import RigSettings
-from mageec_energy.virtual.monitor import VirtualMonitor
-from mageec_energy.virtual.swd_probe import VirtualSwdProbe
-from mageec_energy.virtual.target import VirtualTarget
-from mageec_energy.virtual.usb_bus import VirtualUsb
+from mageec_energy.rigs.virtual.monitor import VirtualMonitor
+from mageec_energy.rigs.virtual.swd_probe import VirtualSwdProbe
+from mageec_energy.rigs.virtual.target import VirtualTarget
+from mageec_energy.rigs.virtual.usb_bus import VirtualUsb
 
 
 class _Clock(threading.local):

@@ -11,8 +11,8 @@ from mageec_energy.emulator import core
 from mageec_energy.emulator.machine import End, Halt, Machine
 from mageec_energy.emulator.model import PUBLISHED_MODEL, Counts
 from mageec_energy.emulator.peripherals import Registers
-from mageec_energy.virtual.chip_parts import CountingFlashInterface, SysTick
-from mageec_energy.virtual.wires import Wires
+from mageec_energy.rigs.virtual.chip_parts import CountingFlashInterface, SysTick
+from mageec_energy.rigs.virtual.wires import Wires
 
 SUPPLY_V = 3.0
 # Round figures, there so that measuring the wrong stretch, or with debug on, shows as an error.

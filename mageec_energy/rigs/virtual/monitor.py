@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Mapping
 
 from mageec_energy.probes.mageec import protocol
-from mageec_energy.virtual.monitor_firmware import MonitorFirmware
+from mageec_energy.rigs.virtual.monitor_firmware import MonitorFirmware
 
 _CONVERSION_S = protocol.PAIR_S / 2
 

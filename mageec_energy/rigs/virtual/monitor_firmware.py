@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mageec_energy.probes.mageec import protocol
 from mageec_energy.probes.mageec.protocol import Request
-from mageec_energy.virtual.monitor_point import Point, Sums
+from mageec_energy.rigs.virtual.monitor_point import Point, Sums
 
 Codes = Mapping[int, tuple[int, int]]  # point -> (voltage code, current code); others read 0
 

@@ -11,7 +11,7 @@ from mageec_energy.flashing.base import (
     S_HALT,
     S_LOCKUP,
 )
-from mageec_energy.virtual.target import VirtualTarget
+from mageec_energy.rigs.virtual.target import VirtualTarget
 
 ROM_TABLE = 0xE00F_F000
 # Arm DDI 0419, B3.2 and C1.6.

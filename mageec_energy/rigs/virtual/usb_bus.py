@@ -13,8 +13,8 @@ import usb.core
 
 from mageec_energy.probes.mageec.bus import Bus, use_bus
 from mageec_energy.probes.mageec.protocol import DIRECTION_IN
-from mageec_energy.virtual.monitor import VirtualMonitor
-from mageec_energy.virtual.monitor_firmware import (
+from mageec_energy.rigs.virtual.monitor import VirtualMonitor
+from mageec_energy.rigs.virtual.monitor_firmware import (
     CONFIGURATION_DESCRIPTOR,
     DEVICE_DESCRIPTOR,
     Hang,
