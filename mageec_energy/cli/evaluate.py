@@ -4,7 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from mageec_energy.cli import options
-from mageec_energy.cli.findings import File, Full, show
+from mageec_energy.cli.findings import File, Full, Sources, show
 from mageec_energy.cli.output import note
 from mageec_energy.errors import InputError
 
@@ -16,7 +16,7 @@ def command(
         typer.Option(
             "--method",
             metavar="NAME",
-            help="One of ours, or a scikit-learn estimator as MODULE:NAME; repeatable. "
+            help="One of ours, or your estimator or function as MODULE:NAME; repeatable. "
             "[default: all ours]",
         ),
     ] = None,
@@ -24,6 +24,7 @@ def command(
     dynamic: Annotated[
         bool, typer.Option("--dynamic", help="Also use the features that take a run to get.")
     ] = False,
+    sources: Sources = None,
     seed: options.Seed = 0,
     full: Full = False,
     as_json: options.Json = False,
@@ -33,11 +34,13 @@ def command(
     from mageec_energy.learn.prediction.methods import METHODS
     from mageec_energy.report.evaluation import evaluation
 
-    chosen = {name: _imported(name) if ":" in name else None for name in methods or METHODS}
+    chosen = {name: _imported(name) if ":" in name else name for name in methods or METHODS}
     how: dict[str, Any] = {"validation": validation, "dynamic": dynamic, "seed": seed}
     show(
         file,
-        lambda data: evaluation(evaluate(data, chosen, announce=note, **how), data),
+        lambda data: evaluation(
+            evaluate(data, chosen, sources=sources or (), announce=note, **how), data
+        ),
         None,
         full,
         as_json,
@@ -47,9 +50,6 @@ def command(
 def _imported(name: str) -> Any:
     try:
         found = pkgutil.resolve_name(name)
-        estimator = found() if isinstance(found, type) else found
+        return found() if isinstance(found, type) else found
     except (ImportError, AttributeError, ValueError, TypeError) as error:
         raise InputError(f"Cannot make an estimator from {name}: {error}.") from error
-    if not hasattr(estimator, "fit"):
-        raise InputError(f"{name} has no fit(). Name an estimator, such as sklearn.svm:SVR.")
-    return estimator

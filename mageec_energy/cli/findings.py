@@ -37,7 +37,7 @@ def show(
     as_json: bool,
 ) -> None:
     from mageec_energy.dataset import load
-    from mageec_energy.report.section import origin
+    from mageec_energy.learn.wording import origin
 
     if plot:
         from mageec_energy.report import drawing

@@ -26,7 +26,7 @@ def command(
     """Propose flags for a program without running it."""
     from mageec_energy.dataset import load
     from mageec_energy.learn.prediction.predict import predict
-    from mageec_energy.report.section import origin, quantity
+    from mageec_energy.learn.wording import origin, quantity
 
     data = load(campaign)
     note(origin(data, campaign.name if campaign else None))

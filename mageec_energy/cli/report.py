@@ -21,8 +21,8 @@ def command(
 ) -> None:
     """Write one offline HTML page with a campaign's gains, flag effects and analyses."""
     from mageec_energy.dataset import load
+    from mageec_energy.learn.wording import origin
     from mageec_energy.report.page import write_report
-    from mageec_energy.report.section import origin
 
     data, name = load(file), file.name if file else None
     sections = write_report(

@@ -9,11 +9,12 @@ from scipy import sparse
 from scipy.linalg import orth
 from scipy.stats import false_discovery_control
 
+from mageec_energy.arrays import Floats
 from mageec_energy.dataset import Dataset
 from mageec_energy.dataset.flag_matrix import FlagMatrix
 from mageec_energy.dataset.stepwise import fit_effects
 from mageec_energy.flags.syntax import spell
-from mageec_energy.learn.inputs import Floats, require
+from mageec_energy.learn.inputs import require
 from mageec_energy.learn.intervals import Mean, mean_of
 
 ALONE, REGRESSION = "alone", "regression"

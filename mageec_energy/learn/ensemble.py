@@ -10,10 +10,10 @@ from sklearn.dummy import DummyClassifier
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
+from mageec_energy.arrays import Floats
 from mageec_energy.learn import voting
 from mageec_energy.learn.genetic import LinearGPClassifier
 from mageec_energy.learn.inputs import (
-    Floats,
     Integers,
     column_medians,
     deal_folds,

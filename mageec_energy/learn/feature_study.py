@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mageec_energy.learn.inputs import Floats, filled, numeric_columns, varies
+from mageec_energy.arrays import Floats
+from mageec_energy.learn.inputs import filled, numeric_columns, varies
 
 CONSTANT, REDUNDANT, PREDICTIVE, UNPROVEN = "constant", "redundant", "predictive", "unproven"
 REDUNDANT_ABOVE = 0.95

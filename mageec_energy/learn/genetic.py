@@ -9,8 +9,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mageec_energy.arrays import Floats
 from mageec_energy.learn import register_machine as machine
-from mageec_energy.learn.inputs import Floats, require, row_weights
+from mageec_energy.learn.inputs import require, row_weights
 
 # Which instructions matter is kept as the bits of one integer.
 MAX_LENGTH = 62

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from mageec_energy.arrays import Floats as Floats
 from mageec_energy.errors import InputError
 
-Floats = NDArray[np.float64]
 Integers = NDArray[np.intp]
 
 MIN_ROWS = 3

@@ -15,7 +15,8 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from mageec_energy.learn.inputs import Floats, Integers, require
+from mageec_energy.arrays import Floats
+from mageec_energy.learn.inputs import Integers, require
 from mageec_energy.words import counted
 
 MAX_STATES = 1000

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mageec_energy.learn.inputs import Floats, group_codes, require, row_weights
+from mageec_energy.arrays import Floats
+from mageec_energy.learn.inputs import group_codes, require, row_weights
 from mageec_energy.learn.intervals import mean_of
 
 _TRANSFORMS = {"sqrt": np.sqrt, "log": np.log, "square": np.square, "inverse": np.reciprocal}

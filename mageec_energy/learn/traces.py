@@ -13,7 +13,7 @@ from mageec_energy.dataset import Dataset
 from mageec_energy.errors import BuildError
 from mageec_energy.features.dynamic import PROFILE_FLAGS, Trace, instruction_trace
 from mageec_energy.learn.inputs import require
-from mageec_energy.programs.find import bundled_programs, find_programs
+from mageec_energy.learn.sources import programs_of
 from mageec_energy.programs.program import Program
 from mageec_energy.toolchain.builder import Builder
 from mageec_energy.toolchain.parallel import available_cores, run_tasks
@@ -38,12 +38,10 @@ def campaign_traces(
 ) -> tuple[dict[str, Runs], list[str]]:
     """Traces of each program that is bundled or among `sources`, and which of them have changed.
 
-    A campaign keeps no source, so a program is known by its name and family. A change shows in
-    the hash of its source, which is comparable only with the campaign's own compiler.
+    A change shows in the source's hash, which is comparable only with the campaign's own compiler.
     """
     recorded = data.programs.set_index("program")
-    found = {p.name: p for p in (*bundled_programs(), *(find_programs(sources) if sources else ()))}
-    programs = [p for name, p in found.items() if recorded["family"].get(name) == p.family]
+    programs = programs_of(data, sources).values()
     advice = "Name the sources of your own programs with --source PATH."
     require(programs, f"No program of this campaign is bundled, so none can be traced. {advice}")
     builder = Builder(find_board(_EMULATED_BOARD))

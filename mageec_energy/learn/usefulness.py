@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import ExtraTreesRegressor
 
-from mageec_energy.learn.inputs import Floats, column_medians, filled, require
+from mageec_energy.arrays import Floats
+from mageec_energy.learn.inputs import column_medians, filled, require
 from mageec_energy.learn.intervals import mean_of
 
 NO_FEATURES = "none (best fixed set)"

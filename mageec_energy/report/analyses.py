@@ -8,6 +8,7 @@ from mageec_energy.dataset import Dataset
 from mageec_energy.learn import feature_study
 from mageec_energy.learn.analyses import Behaviour, FeatureStudy, Pca
 from mageec_energy.learn.effects import ALONE, NOTICEABLE
+from mageec_energy.learn.wording import quantity
 from mageec_energy.report import plots
 from mageec_energy.report.section import (
     CHANGE,
@@ -17,7 +18,6 @@ from mageec_energy.report.section import (
     WHOLE,
     Section,
     Table,
-    quantity,
     records,
 )
 from mageec_energy.words import counted

@@ -11,8 +11,9 @@ from mageec_energy.dataset import Dataset
 from mageec_energy.dataset.summary import summarise
 from mageec_energy.flags.syntax import BASELINES
 from mageec_energy.learn.inputs import require
+from mageec_energy.learn.wording import quantity
 from mageec_energy.report import plots
-from mageec_energy.report.section import CHANGE, CODE, TEXT, WHOLE, Section, Table, quantity
+from mageec_energy.report.section import CHANGE, CODE, TEXT, WHOLE, Section, Table
 from mageec_energy.results import Source, Status
 from mageec_energy.words import counted
 

@@ -2,18 +2,13 @@
 
 from mageec_energy.dataset import Dataset
 from mageec_energy.learn.prediction.evaluate import TOP, Evaluation
-from mageec_energy.report.section import SHARE, TEXT, Section, Table, quantity, records
+from mageec_energy.report.section import SHARE, TEXT, Section, Table, records
 
 _RATIO = ".3f"
 
 
 def evaluation(result: Evaluation, data: Dataset) -> Section:
-    summary = (
-        f"{len(result.choices)} programs in {result.families} families, held out in "
-        f"{result.folds} folds. Ratio is the geometric mean of {quantity(data)} against "
-        f"{data.baseline}; harmed is over 2% worse, or broken. Low and high bound a 95% interval. "
-        f"'Best of {TOP}' measures a shortlist, and the oracle knows every shared set's result."
-    )
+    rows = f"'Best of {TOP}' measures a shortlist, and the oracle knows every shared set's result."
     method = {"method": ("method", TEXT)}
     accuracy = _with_interval("label_accuracy", "labels right", SHARE)
     main = (
@@ -23,7 +18,7 @@ def evaluation(result: Evaluation, data: Dataset) -> Section:
     )
     return Section(
         "Predictors",
-        [summary],
+        [result.summary, rows],
         [
             Table("Scores", result.scores, main | {"label_accuracy": accuracy["label_accuracy"]}),
             Table(

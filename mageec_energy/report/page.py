@@ -11,10 +11,11 @@ from mageec_energy.errors import InputError, MageecError
 from mageec_energy.files import write_atomically
 from mageec_energy.learn import analyses as learn
 from mageec_energy.learn.calibration import calibrate
+from mageec_energy.learn.wording import origin, quantity
 from mageec_energy.report import analyses, campaign
 from mageec_energy.report.calibration import calibration
 from mageec_energy.report.drawing import draw
-from mageec_energy.report.section import Section, origin, quantity
+from mageec_energy.report.section import Section
 from mageec_energy.results import Source, Status
 
 

@@ -7,9 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from mageec_energy.dataset import Dataset
-from mageec_energy.words import counted
-
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -53,23 +50,6 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     """Rows for JSON, with a named index as a column and null for a missing number."""
     table = frame.reset_index(drop=frame.index.name is None)
     return list(json.loads(table.to_json(orient="records", double_precision=15)))
-
-
-def quantity(data: Dataset) -> str:
-    """What the figures are, such as 'modelled energy'."""
-    return f"{data.source.adjective} {data.objective.partition('_')[0]}"
-
-
-def origin(data: Dataset, name: str | None) -> str:
-    """One line on where figures come from. `name` is None for the reference campaign."""
-    board = data.setup.get("board", "unknown")
-    where = "" if board == "unknown" else f" on {board}"
-    figures = "Energy and time are" if data.objective == "energy_j" else "Times are"
-    caveat = ", not measured" if data.source.adjective == "modelled" else ""
-    return (
-        f"{name or 'The reference campaign'}: {counted(len(data.programs), 'program')}{where}. "
-        f"{figures} {data.source.adjective}{caveat}."
-    )
 
 
 def _cell(value: Any, form: str) -> str:

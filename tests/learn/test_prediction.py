@@ -70,6 +70,62 @@ def test_held_out_programs_cannot_be_memorised():
     assert result.scores["harmed"]["forest, abstaining"] <= result.scores["harmed"]["forest"]
 
 
+def test_a_function_sees_no_held_out_result_and_is_scored_by_the_recorded_runs():
+    runs, features = betting()
+
+    def by_rule(X, ratios, new):
+        assert not set(features["family"][ratios.index]) & set(features["family"][new.index])
+        assert X.index.equals(ratios.index)
+        assert pd.concat([X, new]).notna().all(axis=None)
+        return np.where(new["ft1"] > 50, "-O3 -fbet", "-O2")
+
+    result = evaluate(campaign(runs, features), by_rule)
+    assert result.ratios["by_rule"].tolist() == pytest.approx([0.8, 1.1] * 20)
+    rows = {line.split()[0]: line.split() for line in str(result).splitlines()}
+    assert rows["by_rule"][1::3] == [f"{np.sqrt(0.8 * 1.1):.3f}", "50.0%"]
+    assert {"-O2", "-O3", "best", "oracle"} < set(rows)
+    assert "modelled energy" in result.summary
+
+
+def test_a_set_that_is_not_shared_scores_as_the_campaign_would_have_measured_it(tmp_path):
+    names = [f"sum{length}" for length in range(40, 48)]
+    for name in names:
+        source = SUM.replace("200", name[3:]).replace("sum(", "benchmark(")
+        (tmp_path / f"{name}.c").write_text(source)
+    paths, novel = [str(tmp_path / f"{name}.c") for name in names], "-O1 -funroll-loops"
+    settings = Settings(output=tmp_path / "c.h5", emulate=True)
+    data = measure(paths, settings, flags=["-O3", "-Os"])
+    methods = {"novel": lambda X, ratios, new: [novel] * len(new)}
+    methods["broken"] = lambda X, ratios, new: ["-O3 -fno-such-thing"] * len(new)
+    result = evaluate(data, methods, sources=paths)
+    recorded = measure(paths, settings, flags=[novel]).ratios[novel]
+    assert result.ratios["novel"].to_dict() == pytest.approx(recorded.to_dict())
+    assert result.scores.loc["broken", ["ratio", "harmed"]].tolist() == [1, 1]
+
+    with pytest.raises(InputError, match="is not bundled"):
+        evaluate(data, methods)
+    (tmp_path / "sum40.c").write_text(SUM.replace("sum(", "benchmark("))
+    with pytest.raises(InputError, match="sum40 has changed"):
+        evaluate(data, methods, sources=paths)
+
+
+@pytest.mark.parametrize(
+    ("source", "method", "message"),
+    [
+        ("probe", lambda X, ratios, new: ["-O1"] * len(new), "they are measured"),
+        ("model", lambda X, ratios, new: ["-O1"] * len(new), "their compiler is"),
+        ("model", lambda X, ratios, new: ["-O1 -fplugin=x"] * len(new), "not only a level"),
+        ("model", lambda X, ratios, new: ["-O3"], "for each row"),
+        ("model", RandomForestRegressor, "Unknown method"),
+        ("model", [LogisticRegression(), LogisticRegression()], "one name"),
+        ("model", {"oracle": "knn"}, "names another row"),
+    ],
+)
+def test_what_cannot_be_scored_fairly_is_refused(source, method, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(campaign(*betting(), source), method)
+
+
 def test_abstains_from_a_set_whose_estimates_often_mislead():
     names, sets = [f"p{n}" for n in range(60)], ["-O3", "-O3 -fbold", "-O3 -fsure"]
     ratios = pd.DataFrame([[1, 1.1 if n % 4 == 0 else 0.8, 0.95] for n in range(60)], names, sets)

@@ -13,8 +13,8 @@ from mageec_energy.learn.prediction.default import EstimatePredictor
 from mageec_energy.learn.prediction.evaluate import evaluate
 from mageec_energy.learn.prediction.examples import examples
 from mageec_energy.learn.prediction.predict import predict
+from mageec_energy.learn.wording import origin
 from mageec_energy.report.campaign import trade_offs
-from mageec_energy.report.section import origin
 from tests.learn.campaigns import campaign, planted
 
 SAVE = "-O3 -fsave"

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from mageec_energy.arrays import Floats
 from mageec_energy.dataset.similarity import Similarity
-from mageec_energy.learn.inputs import Floats
 from mageec_energy.learn.prediction.examples import (
     ESTIMATE,
     HARM,

@@ -2,105 +2,134 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mageec_energy.dataset import Dataset
-from mageec_energy.dataset.flag_matrix import switch_of
 from mageec_energy.dataset.folds import assign_folds
-from mageec_energy.dataset.labels import ANY, LABEL_PREFIX
 from mageec_energy.dataset.similarity import Similarity
-from mageec_energy.flags.syntax import OFF, ON, parse_flags
-from mageec_energy.learn.inputs import TableError, require
-from mageec_energy.learn.intervals import mean_of
+from mageec_energy.learn.inputs import TableError, column_medians, require
 from mageec_energy.learn.prediction.examples import (
-    HARM,
     Predictor,
     examples,
     is_estimate,
     training_logs,
 )
 from mageec_energy.learn.prediction.methods import METHODS, predictor_for
+from mageec_energy.learn.prediction.scores import LabelAccuracy, score
 from mageec_energy.learn.prediction.shortlist import shortlist
+from mageec_energy.learn.wording import quantity
 
 VALIDATIONS = ("10-fold", "leave-one-out")
 TOP = 10
 _LEAST_PROGRAMS = 8
 
+# From known programs' features and ratios, and new programs' features: a flag set for each.
+Propose = Callable[[pd.DataFrame, pd.DataFrame, pd.DataFrame], Sequence[str]]
+
 
 @dataclass(frozen=True)
 class Evaluation:
+    """Printing it gives the main scores, under a line on what they are."""
+
     # A row for each method and baseline: `ratio` (geometric mean, against the baseline), `harmed`
     # and `label_accuracy`, each with a 95% interval in `_low` and `_high`.
     scores: pd.DataFrame
-    # Programs x the same rows: the flags that each chose.
+    # Programs x the same rows: the flags that each chose, and the ratio of that build.
     choices: pd.DataFrame
-    families: int
+    ratios: pd.DataFrame
     folds: int
+    summary: str
+
+    def __str__(self) -> str:
+        table = self.scores[["ratio", "ratio_low", "ratio_high", "harmed"]].rename_axis(None)
+        shown = table.to_string(
+            float_format="{:.3f}".format, formatters={"harmed": "{:.1%}".format}
+        )
+        return f"{self.summary}\n{shown}"
 
 
 def evaluate(
     data: Dataset,
-    methods: Sequence[str] | Mapping[str, Any] = tuple(METHODS),
+    methods: Any = tuple(METHODS),
     *,
     validation: str = "10-fold",
     dynamic: bool = False,
+    sources: Sequence[str] = (),
     seed: int = 0,
     announce: Callable[[str], None] = lambda message: None,
 ) -> Evaluation:
-    """`methods` names ours, or maps names to any scikit-learn regressors or classifiers.
+    """Score one method, a list of them, or a dict of them by name, beside the plain baselines.
 
-    Each picks among the campaign's shared flag sets, so every score is that of a recorded run.
-    `dynamic` lets them see features that take a run to get.
+    A method is the name of one of ours, a scikit-learn estimator, or a `Propose` function.
+    `dynamic` lets them see features that take a run to get. A set that the campaign did not share
+    is built and emulated, and `sources` then finds the programs that are not bundled.
     """
     require(
         validation in VALIDATIONS,
         f"Unknown validation '{validation}'. Give {' or '.join(VALIDATIONS)}.",
     )
-    makers = _makers(methods, seed)
+    named = _named(methods)
     X, ratios, families = examples(data, dynamic)
     _check(X, ratios, families, data.baseline)
     folds = families.map(assign_folds(families)) if validation == "10-fold" else families
     splits = [(folds != fold).to_numpy() for fold in folds.unique()]
 
     choices = _baselines(ratios, splits)
-    for name, make in makers.items():
+    for name, method in named.items():
+        require(name not in [*choices, "oracle"], f"'{name}' names another row. Rename the method.")
         announce(f"{name} ...")
-        try:
-            folded = [_held_out(make(), X, ratios, families, train) for train in splits]
-        except (ValueError, TypeError, IndexError, AttributeError) as error:
-            # These are how scikit-learn's estimators refuse a table.
-            raise TableError(
-                f"{name} cannot learn from this campaign. Choose a regressor or classifier that "
-                f"takes any real numbers. It said: {error}"
-            ) from error
+        if _is_function(method):
+            folded = [_proposed(name, method, X, ratios, train) for train in splits]
+        else:
+            folded = [_fitted(name, method, seed, X, ratios, families, train) for train in splits]
         choices = choices.join(pd.concat(folded).add_prefix(name))
     choices["oracle"] = ratios.idxmin(axis=1)
-    accuracy = _LabelAccuracy(data, list(ratios.columns))
-    scores = {name: _score(choices[name], ratios, families, accuracy) for name in choices.columns}
-    table = pd.DataFrame.from_dict(scores, "index").rename_axis("method")
-    return Evaluation(table, choices, families.nunique(), len(splits))
 
-
-def _makers(
-    methods: Sequence[str] | Mapping[str, Any], seed: int
-) -> dict[str, Callable[[], Predictor]]:
-    given = dict(methods) if isinstance(methods, Mapping) else dict.fromkeys(methods)
-    for name, estimator in given.items():
-        require(
-            estimator is not None or name in METHODS,
-            f"Unknown method '{name}'. The methods are {', '.join(METHODS)}.",
-        )
-    return {
-        name: partial(METHODS[name], seed)
-        if estimator is None
-        else partial(predictor_for, estimator)
-        for name, estimator in given.items()
+    results = _results(data, choices, ratios, sources)
+    accuracy = LabelAccuracy(data, list(ratios.columns))
+    scores = {
+        name: score(results[name].to_numpy(), accuracy.of(choices[name]), families)
+        for name in choices.columns
     }
+    summary = (
+        f"{len(X)} programs in {families.nunique()} families, held out in {len(splits)} folds. "
+        f"Ratio is the geometric mean of {quantity(data)} against {data.baseline}, with its 95% "
+        "interval. Harmed is over 2% worse, or broken."
+    )
+    table = pd.DataFrame.from_dict(scores, "index").rename_axis("method")
+    return Evaluation(table, choices, results, len(splits), summary)
+
+
+def _named(methods: Any) -> dict[str, Any]:
+    if isinstance(methods, Mapping):
+        named = {str(name): method for name, method in methods.items()}
+    else:
+        listed = methods if isinstance(methods, list | tuple) else [methods]
+        named = {
+            each if isinstance(each, str) else getattr(each, "__name__", type(each).__name__): each
+            for each in listed
+        }
+        require(
+            len(named) == len(listed), "Two methods have one name. Give a dict of them by name."
+        )
+    for name, method in named.items():
+        require(
+            method in METHODS if isinstance(method, str) else _is_learner(method),
+            f"Unknown method '{name}'. Give one of {', '.join(METHODS)}; an estimator, such as "
+            "SVR(); or a function of (X, ratios, new).",
+        )
+    return named
+
+
+def _is_learner(method: Any) -> bool:
+    return not isinstance(method, type) and (hasattr(method, "fit") or callable(method))
+
+
+def _is_function(method: Any) -> bool:
+    return callable(method) and not hasattr(method, "fit")
 
 
 def _check(X: pd.DataFrame, ratios: pd.DataFrame, families: pd.Series, baseline: str) -> None:
@@ -131,6 +160,37 @@ def _baselines(ratios: pd.DataFrame, splits: list[np.ndarray]) -> pd.DataFrame:
     return choices
 
 
+def _proposed(
+    name: str, propose: Propose, X: pd.DataFrame, ratios: pd.DataFrame, train: np.ndarray
+) -> pd.DataFrame:
+    X = X.fillna(pd.Series(column_medians(X[train].to_numpy(float)), X.columns))
+    sets = list(propose(X[train], ratios[train], X[~train]))
+    require(
+        len(sets) == (~train).sum() and all(isinstance(flags, str) for flags in sets),
+        f"{name} must return a string of flags for each row of its third argument, in order.",
+    )
+    return pd.DataFrame({"": sets}, X.index[~train])
+
+
+def _fitted(
+    name: str,
+    method: Any,
+    seed: int,
+    X: pd.DataFrame,
+    ratios: pd.DataFrame,
+    families: pd.Series,
+    train: np.ndarray,
+) -> pd.DataFrame:
+    try:
+        return _held_out(predictor_for(method, seed), X, ratios, families, train)
+    except (ValueError, TypeError, IndexError, AttributeError) as error:
+        # These are how scikit-learn's estimators refuse a table.
+        raise TableError(
+            f"{name} cannot learn from this campaign. Choose a regressor or classifier that "
+            f"takes any real numbers. It said: {error}"
+        ) from error
+
+
 def _held_out(
     predictor: Predictor,
     X: pd.DataFrame,
@@ -158,56 +218,16 @@ def _held_out(
     )
 
 
-class _LabelAccuracy:
-    """The share of a program's decided labels that a flag set agrees with."""
+def _results(
+    data: Dataset, choices: pd.DataFrame, ratios: pd.DataFrame, sources: Sequence[str]
+) -> pd.DataFrame:
+    """The ratio of each chosen build: as recorded or, for a set that is not shared, emulated."""
+    columns = np.column_stack([ratios.columns.get_indexer(pd.Index(choices[c])) for c in choices])
+    results = np.take_along_axis(ratios.to_numpy(float), columns, axis=1)
+    if (unshared := columns < 0).any():
+        # Imported here, since the emulator is slow to load.
+        from mageec_energy.learn.prediction.unrecorded import emulate_ratios
 
-    def __init__(self, data: Dataset, sets: list[str]) -> None:
-        self._labels = data.labels.set_index("program").astype(str).to_dict("index")
-        self._level = parse_flags(sets[0])[0]
-        # A set spells out what differs from its level, which tells what the level itself has.
-        self._unspelt: dict[str, str] = {}
-        for flags in sets:
-            self._unspelt |= {
-                name: OFF if state == ON else ON
-                for name, state in (self._spelt(flags) or {}).items()
-            }
-
-    def __call__(self, program: str, flags: str) -> float:
-        if (spelt := self._spelt(flags)) is None:
-            return np.nan
-        states = self._unspelt | spelt
-        labels = self._labels[program]
-        right = [labels[name] == states[name] for name in states if labels.get(name, ANY) != ANY]
-        return fmean(right) if right else np.nan
-
-    def _spelt(self, flags: str) -> dict[str, str] | None:
-        level, settings = parse_flags(flags)
-        switches = (switch_of(*setting) for setting in settings.items())
-        states = {LABEL_PREFIX + name: ON if sign > 0 else OFF for name, sign in switches}
-        return states if level == self._level else None
-
-
-def _score(
-    chosen: pd.Series, ratios: pd.DataFrame, families: pd.Series, accuracy: _LabelAccuracy
-) -> dict[str, float]:
-    logs = np.log(
-        ratios.to_numpy()[np.arange(len(ratios)), ratios.columns.get_indexer(pd.Index(chosen))]
-    )
-    figures = {
-        # A build that fails has done harm, and leaves its user with the baseline.
-        "ratio": np.nan_to_num(logs),
-        "harmed": 1.0 - (logs <= HARM),
-        "label_accuracy": np.array(
-            [accuracy(str(program), flags) for program, flags in chosen.items()]
-        ),
-    }
-    score: dict[str, float] = {}
-    for name, values in figures.items():
-        known = ~np.isnan(values)
-        bounds = np.full(3, np.nan)
-        if known.sum() > len(values) / 2:
-            mean = mean_of(values[known], families[known])
-            bounds = np.array([mean.mean, mean.low, mean.high])
-        bounds = np.exp(bounds) if name == "ratio" else bounds.clip(0, 1)
-        score |= dict(zip([name, f"{name}_low", f"{name}_high"], bounds.tolist(), strict=True))
-    return score
+        programs, sets = choices.index[unshared.nonzero()[0]], choices.to_numpy()[unshared]
+        results[unshared] = emulate_ratios(data, list(zip(programs, sets, strict=True)), sources)
+    return pd.DataFrame(results, choices.index, choices.columns)

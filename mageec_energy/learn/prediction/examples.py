@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mageec_energy.arrays import Floats
 from mageec_energy.dataset import Dataset
-from mageec_energy.learn.inputs import Floats, Integers, group_codes
+from mageec_energy.learn.inputs import Integers, group_codes
 from mageec_energy.results import Status
 
 # Columns of X that hold a flag set's estimate from the assembly, over the baseline's.

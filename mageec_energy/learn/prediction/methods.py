@@ -1,6 +1,5 @@
 """scikit-learn's learners as predictors of flags. Scaling, PCA and tuning happen inside `fit`."""
 
-import copy
 import warnings
 from collections.abc import Callable
 from typing import Any, Self
@@ -24,8 +23,9 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils import get_tags
 
+from mageec_energy.arrays import Floats
 from mageec_energy.dataset.similarity import comparable
-from mageec_energy.learn.inputs import Floats, group_codes
+from mageec_energy.learn.inputs import group_codes
 from mageec_energy.learn.prediction.default import EstimatePredictor
 from mageec_energy.learn.prediction.examples import HARM, Outlook, Predictor, training_logs
 from mageec_energy.learn.prediction.flag_votes import FlagVotes
@@ -106,13 +106,17 @@ def _inputs(X: pd.DataFrame) -> Floats:
     return np.asarray(comparable(X), float)
 
 
-def predictor_for(estimator: Any) -> Predictor:
-    """A user's own: a predictor as it is, a classifier to vote on flags, or a regressor."""
-    if hasattr(estimator, "outlook"):
-        return copy.deepcopy(estimator)  # type: ignore[no-any-return]
-    if is_classifier(estimator):
-        return FlagVotes(estimator, members=5)
-    return RatioRegression(estimator)
+def predictor_for(method: Any, seed: int) -> Predictor:
+    """One of ours by name, or a user's classifier to vote on flags, or a user's regressor."""
+    if isinstance(method, str):
+        return METHODS[method](seed)
+    if is_classifier(method):
+        return FlagVotes(method, members=5, seed=seed)
+    # So that the same seed gives the same scores, where the user has not set one.
+    unseeded = [
+        n for n, v in method.get_params().items() if n.endswith("random_state") and v is None
+    ]
+    return RatioRegression(clone(method).set_params(**dict.fromkeys(unseeded, seed)))
 
 
 METHODS: dict[str, Callable[[int], Predictor]] = {

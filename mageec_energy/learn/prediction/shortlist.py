@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mageec_energy.learn.inputs import Floats
+from mageec_energy.arrays import Floats
 from mageec_energy.learn.prediction.examples import Outlook, training_logs
 from mageec_energy.search.knowledge import covering_sets
 
