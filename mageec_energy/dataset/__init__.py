@@ -1,5 +1,5 @@
 """A campaign as pandas tables. Nothing here needs a compiler or a board."""
 
-from mageec_energy.dataset.tables import Dataset, load
+from mageec_energy.dataset.tables import REFERENCE, Dataset, load
 
-__all__ = ["Dataset", "load"]
+__all__ = ["REFERENCE", "Dataset", "load"]

@@ -16,6 +16,7 @@ from mageec_energy.features.names import MILEPOST_FEATURES
 from mageec_energy.paths import DATASETS
 from mageec_energy.results import Origin, Source
 from mageec_energy.store.campaign_file import read_campaign
+from mageec_energy.store.combine import combine
 from mageec_energy.store.schema import Contents, earlier_name
 
 REFERENCE = DATASETS / "reference.h5"
@@ -211,6 +212,10 @@ class Dataset:
         return np.asarray(versions.get_indexer(rows), np.intp)
 
 
-def load(path: str | Path | None = None) -> Dataset:
-    """Open a campaign file, even one that is being written, or else the reference campaign."""
-    return Dataset(read_campaign(REFERENCE if path is None else Path(path)))
+def load(path: str | Path | None = None, *more: str | Path) -> Dataset:
+    """Open a campaign file, even one that is being written, or else the reference campaign.
+
+    Several files of one set-up give one data set, as in `load(REFERENCE, "beebs.h5")`.
+    """
+    paths = map(Path, [REFERENCE if path is None else path, *more])
+    return Dataset(combine({each: read_campaign(each) for each in paths}))

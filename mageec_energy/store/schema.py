@@ -57,6 +57,14 @@ class Contents:
     tables: dict[str, pd.DataFrame]
 
 
+def setup_difference(found: dict[str, str], wanted: dict[str, str]) -> str:
+    """The most telling way in which two set-ups differ, in words; empty if they do not."""
+    for key in ("source", "board", *found, *wanted):
+        if found.get(key) != wanted.get(key):
+            return f"its {key} is {found.get(key)!r}, not {wanted.get(key)!r}"
+    return ""
+
+
 def unit_of(column: str) -> str:
     return next((unit for suffix, unit in _UNITS.items() if column.endswith(suffix)), "")
 

@@ -63,6 +63,17 @@ def _joined(name: str, parts: Sequence[pd.DataFrame]) -> pd.Series:
     return column
 
 
+def shared_runs(earlier: pd.DataFrame, later: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """The runs of `later`, under its index, that `earlier` has too, with `<column>_earlier`."""
+    key = list(KEYS["runs"])
+    before, after = earlier[key + columns], later.reindex(columns=key + columns)
+    # With the same categories, the join compares numbers and not long text.
+    texts = {name: before[name].cat.categories for name in key if name != "repeat"}
+    after = after.assign(**{name: after[name].cat.set_categories(texts[name]) for name in texts})
+    both = after.reset_index(names="row").merge(before, on=key, suffixes=("", "_earlier"))
+    return both.set_index("row")
+
+
 def to_rows(table: pd.DataFrame) -> list[Row]:
     """The inverse of `to_frame`: missing cells are left out."""
     return [
