@@ -11,6 +11,7 @@ PACKAGE = Path(mageec_energy.__file__).parent
 # A part may import only from those before it.
 LAYERS = [
     *("__version__", "errors", "paths", "words", "results", "files", "tomlfile", "arrays"),
+    "spreadsheet",
     *("boards", "programs", "flags.syntax", "toolchain", "flags", "cluster"),
     *("emulator", "probes", "flashing", "rigs", "virtual"),
     *("features", "store", "dataset", "search", "campaign", "learn", "report", "cli", "__main__"),

@@ -21,16 +21,13 @@ def command(
     table: Annotated[
         str, typer.Option("--table", metavar="TABLE", help="runs, features, labels or ratios.")
     ] = "runs",
-    spreadsheet: Annotated[
-        bool, typer.Option("--spreadsheet", help="For Excel: put a space before flags in a CSV.")
-    ] = False,
 ) -> None:
     """Write one table of a campaign as CSV, Parquet, ARFF, MATLAB or NumPy."""
     from mageec_energy.dataset import load
     from mageec_energy.dataset.export import export
 
     data = load(campaign)
-    rows = export(data, table, output, spreadsheet=spreadsheet)
+    rows = export(data, table, output)
     note(
         f"Wrote {counted(rows, 'row')} of {table} to {output}, from the {data.source.adjective} "
         f"results in {campaign or 'the reference campaign'}."

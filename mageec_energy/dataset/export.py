@@ -1,6 +1,5 @@
 """Write one table of a campaign to a file, in the format that the file's suffix names."""
 
-import io
 from pathlib import Path
 
 import h5py
@@ -10,7 +9,7 @@ from mageec_energy.dataset.formats import arff, arrays, csv, parquet
 from mageec_energy.dataset.formats.table import Table
 from mageec_energy.dataset.tables import Dataset
 from mageec_energy.errors import InputError, ToolError
-from mageec_energy.files import write_atomically
+from mageec_energy.files import replacing
 
 TABLES = ("runs", "features", "labels", "ratios")
 WRITERS = {
@@ -22,11 +21,8 @@ WRITERS = {
 }
 
 
-def export(data: Dataset, table: str, path: str | Path, *, spreadsheet: bool = False) -> int:
-    """Write `table`, one of TABLES, with its units and source. Returns the number of rows.
-
-    `spreadsheet` puts a space before a CSV file's flags, or Excel would read -O2 as a cell.
-    """
+def export(data: Dataset, table: str, path: str | Path) -> int:
+    """Write `table`, one of TABLES, with its units and source. Returns the number of rows."""
     path = Path(path)
     if table not in TABLES:
         raise InputError(f"There is no table '{table}'. The tables are {', '.join(TABLES)}.")
@@ -38,10 +34,9 @@ def export(data: Dataset, table: str, path: str | Path, *, spreadsheet: bool = F
     if (write := WRITERS.get(path.suffix.lower())) is None:
         raise InputError(f"Cannot tell the format of {path}. End its name in {', '.join(WRITERS)}.")
     frame = _with_program_and_source(getattr(data, table), data)
-    buffer = io.BytesIO()
-    write(Table(table, frame, data.source, data.setup, spreadsheet), buffer)
     try:
-        write_atomically(path, buffer.getvalue())
+        with replacing(path) as file:
+            write(Table(table, frame, data.source, data.setup), file)
     except OSError as error:
         raise ToolError(f"Cannot write {path}: {error.strerror}.") from error
     return len(frame)

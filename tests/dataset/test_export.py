@@ -21,8 +21,8 @@ from scipy.io import loadmat
 from mageec_energy.dataset import load
 from mageec_energy.dataset.export import TABLES, WRITERS, export
 from mageec_energy.dataset.formats import arrays
-from mageec_energy.dataset.formats.csv import guard_flags, guard_text, unguard_text
 from mageec_energy.dataset.imports import import_runs
+from mageec_energy.spreadsheet import guard_flags, guard_text, unguard_text
 from mageec_energy.store.campaign_file import write_campaign
 
 WEKA = Path("/usr/share/java/weka.jar")
@@ -56,8 +56,8 @@ def data(campaign):
 
 @pytest.fixture
 def exported(data, tmp_path):
-    def write(table, suffix, **options):
-        export(data, table, path := tmp_path / f"{table}{suffix}", **options)
+    def write(table, suffix):
+        export(data, table, path := tmp_path / f"{table}{suffix}")
         return path
 
     return write
@@ -71,16 +71,15 @@ def formulas(text, separator):
 
 @pytest.mark.parametrize("table", TABLES)
 def test_csv_is_plain_names_its_source_and_holds_no_formula(exported, table):
-    path = exported(table, ".csv", spreadsheet=True)
+    path = exported(table, ".csv")
     assert set(pd.read_csv(path)["source"]) == {"model"}
     for separator in ",;\t":
         assert formulas(path.read_text(), separator) == []
 
 
-def test_by_default_only_inert_flags_are_left_unguarded(exported):
-    path = exported("runs", ".csv")
-    assert set(formulas(path.read_text(), ",")) == set(FLAG_SETS[:3])
-    assert formulas(path.read_text(), ";") == formulas(path.read_text(), "\t") == []
+def test_pandas_can_drop_the_space_before_flags(exported):
+    read = pd.read_csv(exported("runs", ".csv"), skipinitialspace=True)
+    assert set(FLAG_SETS[:3]) < set(read["flags"])
 
 
 def test_csv_keeps_every_digit_and_flags_paste_into_a_shell(exported, data):
@@ -104,7 +103,7 @@ def test_guarded_flags_are_the_same_words(words):
     assert not re.search(r'(^|[;\t\n])"*[-=+@]', guarded)
 
 
-@given(AWKWARD.filter(lambda text: "'" not in text))
+@given(AWKWARD)
 def test_guarded_text_comes_back(text):
     assert not re.search(r'(^|[;\t\n])[\s"]*[-=+@]', guard_text(text))
     assert unguard_text(guard_text(text)) == text

@@ -23,7 +23,6 @@ class Table:
     frame: pd.DataFrame
     source: Source
     setup: dict[str, str]
-    for_spreadsheet: bool = False
 
     @property
     def about(self) -> dict[str, str]:

@@ -3,11 +3,11 @@
 import re
 import unicodedata
 
-from mageec_energy.dataset.formats.csv import unguard_text
 from mageec_energy.dataset.imports.sheet import column_name
 from mageec_energy.errors import InputError
 from mageec_energy.flags.syntax import tidy_flags
 from mageec_energy.results import Source, Status
+from mageec_energy.spreadsheet import unguard_text
 
 MAX_NAME_CHARACTERS = 500
 MAX_FLAGS_CHARACTERS = 20_000

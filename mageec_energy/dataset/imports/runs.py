@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from mageec_energy.dataset.formats.csv import unguard_text
 from mageec_energy.dataset.imports import cells
 from mageec_energy.dataset.imports.numbers import DecimalMark
 from mageec_energy.dataset.imports.quantities import read_figures
 from mageec_energy.dataset.imports.sheet import Sheet
 from mageec_energy.flags.syntax import is_plain
 from mageec_energy.results import Status
+from mageec_energy.spreadsheet import unguard_text
 from mageec_energy.store.schema import KEYS, RUN_COLUMNS, empty_column
 from mageec_energy.words import counted
 
