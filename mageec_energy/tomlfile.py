@@ -1,5 +1,6 @@
 """Read a TOML file that a user typed into a checked model."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,16 +38,27 @@ def read_toml(path: Path, model: type[T]) -> T:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"{path} is over {MAX_BYTES:,} bytes. Is it the right file?")
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+    try:
+        table = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(
-            f'{path} is not valid TOML: {error}. Lines look like key = "text" or key = 1.5.'
+            f"{path} is not valid TOML: {error}.{_line_at_fault(text, error)} "
+            'Lines look like key = "text" or key = 1.5.'
         ) from error
     return check_table(table, model, str(path))
+
+
+def _line_at_fault(text: str, error: Exception) -> str:
+    """The line, with the look-alikes that word processors put in pasted text spelt out."""
+    if not (number := re.search(r"at line (\d+),", str(error))):
+        return ""
+    line = text.split("\n")[int(number[1]) - 1][:100]
+    return f" It reads `{line.encode('ascii', 'namereplace').decode()}`."
 
 
 def check_table(table: dict[str, Any], model: type[T], origin: str) -> T:

@@ -29,6 +29,7 @@ _KEPT_WITH_VALUE = (
 _DROPPED_WITH_VALUE = (
     *("-o", "-MF", "-MT", "-MQ", "-L", "-l", "-T", "-u", "-e", "-z", "--param", "-aux-info"),
     *("-Xlinker", "-Xassembler", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-wrapper", "-arch"),
+    *("-Xclang", "-mllvm", "-target"),
 )
 _LAUNCHERS = {"ccache", "sccache", "distcc", "icecc"}
 _MAX_RESPONSE_FILES = 100

@@ -12,7 +12,6 @@ from mageec_energy.programs.program import os_text
 
 MAX_BYTES = 200_000_000
 
-# A database can come from anywhere, so only a program named like GCC is ever run.
 _GCC_NAME = re.compile(r"(.+-)?(gcc|cc)(-?[\d.]+)?(-posix|-win32)?")
 _SHAPE = 'a list of objects with "directory", "file" and either "arguments" or "command"'
 

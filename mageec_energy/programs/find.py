@@ -13,8 +13,9 @@ from pathlib import Path
 
 from mageec_energy.errors import InputError
 from mageec_energy.paths import FIRMWARE
-from mageec_energy.programs.folders import programs_at
+from mageec_energy.programs.folders import Folders
 from mageec_energy.programs.program import Program, printable
+from mageec_energy.programs.suites import is_in_suite
 
 BENCHMARKS = FIRMWARE / "benchmarks"
 STARTER_SET = ("pid_loop", "fir_q15", "sha256", "crc32", "nmea_parser", "heap_sort", "dijkstra")
@@ -40,12 +41,12 @@ def find_programs(specs: Sequence[str]) -> list[Program]:
     A spec is a bundled name, a family, a glob over bundled names, `all`, or a path to a C file,
     a folder, a manifest or a suite. No specs at all give the starter set.
     """
-    bundled = bundled_programs()
-    found = [program for spec in specs or STARTER_SET for program in _matching(spec, bundled)]
+    bundled, folders = bundled_programs(), Folders()
+    found = [p for spec in specs or STARTER_SET for p in _matching(spec, bundled, folders)]
     return _named_apart(list(dict.fromkeys(found)), set(bundled))
 
 
-def _matching(spec: str, bundled: list[Program]) -> list[Program]:
+def _matching(spec: str, bundled: list[Program], folders: Folders) -> list[Program]:
     if chosen := _bundled_matching(spec, bundled):
         if os.path.isdir(spec):  # noqa: PTH112 - Path.is_dir raises on a long name
             _log.warning("Taking '%s' as bundled. For the folder here, write ./%s", spec, spec)
@@ -55,7 +56,7 @@ def _matching(spec: str, bundled: list[Program]) -> list[Program]:
     paths = [path] if os.path.lexists(path) else sorted(glob.glob(path))  # noqa: PTH207
     if not paths:
         raise InputError(_unknown(spec, bundled))
-    return [program for path in paths for program in programs_at(Path(path))]
+    return [program for path in paths for program in folders.programs_at(Path(path))]
 
 
 def _bundled_matching(spec: str, bundled: list[Program]) -> list[Program]:
@@ -81,6 +82,11 @@ def _unknown(spec: str, bundled: list[Program]) -> str:
 def _named_apart(programs: list[Program], bundled: set[Program]) -> list[Program]:
     """Put parent folders before each of the user's names that clash, until none does."""
     choices = [[p.name] if p in bundled else _longer_names(p) for p in programs]
+    taken = {program.name for program in bundled}
+    for program, names in zip(programs, choices, strict=True):
+        # Even if only the suite is named: its crc32 must not pass for an edit of the bundled one.
+        if program.name in taken and is_in_suite(program):
+            del names[0]
     while True:
         uses = Counter(names[0] for names in choices)
         clashing = [names for names in choices if uses[names[0]] > 1 and len(names) > 1]
@@ -99,5 +105,5 @@ def _longer_names(program: Program) -> list[str]:
 
 
 def _renamed(program: Program, name: str) -> Program:
-    family = name if program.family == program.name else printable(program.family)
-    return replace(program, name=name, family=family)
+    # The family stays. Namesakes are often versions of one program, to be held out together.
+    return replace(program, name=name, family=printable(program.family))

@@ -1,17 +1,21 @@
 """A program described by a mageec.toml."""
 
 import glob
+import re
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from mageec_energy.errors import InputError
-from mageec_energy.programs.compilation import is_language_option
+from mageec_energy.programs.compilation import is_language_option, split_command
 from mageec_energy.programs.program import Program, os_text
 from mageec_energy.tomlfile import Table, read_toml
 
 MANIFEST_NAME = "mageec.toml"
+
+# A quoted string, or else a second define, as in "A=1 B=2".
+_SECOND_DEFINE = re.compile(r'"(?:\\.|[^"\\])*"|(\s(?:-D|\w+=(?!=)))')
 
 
 def _one_line(text: str) -> str:
@@ -42,13 +46,14 @@ def read_manifest(path: Path) -> Program:
     manifest = read_toml(path, Manifest)
     name = manifest.name or path.parent.name
     sources = [found for pattern in manifest.sources for found in _sources(pattern, path)]
+    folders = _values(manifest.include_dirs, "-I", path)
     return Program(
         name=name,
         family=manifest.family or name,
         root=path.parent,
         sources=tuple(dict.fromkeys(sources)),
-        include_dirs=tuple(_include_dir(folder, path) for folder in manifest.include_dirs),
-        defines=tuple(_define(define, path) for define in manifest.defines),
+        include_dirs=tuple(_include_dir(folder, path) for folder in folders),
+        defines=tuple(_define(define, path) for define in _values(manifest.defines, "-D", path)),
         options=tuple(_option(word, path) for text in manifest.options for word in text.split()),
         check_calls=manifest.check_calls,
         reinitialise=manifest.reinitialise,
@@ -67,6 +72,21 @@ def _sources(pattern: str, manifest: Path) -> list[Path]:
     )
 
 
+def _values(texts: tuple[str, ...], option: str, manifest: Path) -> list[str]:
+    """Each text is one value, or else options pasted from a makefile, such as `-DA -DB=2`."""
+    values = []
+    for text in texts:
+        if not text.startswith(option):
+            values.append(text)
+            continue
+        words = iter(split_command(text, str(manifest)))
+        for word in words:
+            if not word.startswith(option):
+                raise InputError(f"{manifest}: '{word}' in '{text}' is not a {option} option.")
+            values.append(word.removeprefix(option) or next(words, ""))
+    return values
+
+
 def _include_dir(name: str, manifest: Path) -> Path:
     folder = manifest.parent / name.replace("\\", "/")
     if not folder.is_dir():
@@ -75,16 +95,19 @@ def _include_dir(name: str, manifest: Path) -> Path:
 
 
 def _define(text: str, manifest: Path) -> str:
-    define = text.removeprefix("-D")
-    if not define.partition("=")[0].partition("(")[0].isidentifier():
-        raise InputError(f"{manifest}: defines: write '{text}' as NAME or NAME=VALUE.")
-    return define
+    name = text.partition("=")[0].partition("(")[0]
+    if not name.isidentifier() or any(_SECOND_DEFINE.findall(text)):
+        raise InputError(
+            f"{manifest}: defines: write '{text}' as NAME or NAME=VALUE, one in each string."
+        )
+    return text
 
 
 def _option(word: str, manifest: Path) -> str:
     if not is_language_option(word):
         raise InputError(
             f"{manifest}: options: '{word}' is not a language option such as -std=c99 or -fwrapv. "
-            "Use include_dirs and defines for -I and -D, and `measure --flags` to optimise."
+            "Use include_dirs and defines for -I and -D, and `measure --flags` to optimise. "
+            "Leave out those for the core, warnings, debugging and sections."
         )
     return word

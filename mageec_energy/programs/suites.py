@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from mageec_energy.programs.automake import words_of
 from mageec_energy.programs.compilation import is_language_option
-from mageec_energy.programs.csource import CFile, c_files, compiled_alone, with_helpers
+from mageec_energy.programs.csource import CFile, Helpers, c_files, compiled_alone
 from mageec_energy.programs.program import Program
 
 # The suite's own harness, board glue and stand-ins for the C library. Ours take their place.
@@ -37,7 +36,7 @@ class Suite:
 
     def programs(self) -> list[Program]:
         folders = sorted(path for path in (self.root / "src").iterdir() if path.is_dir())
-        helpers = [file for file in c_files(self.support) if not _HARNESS.fullmatch(file.path.stem)]
+        helpers = Helpers([f for f in c_files(self.support) if not _HARNESS.fullmatch(f.path.stem)])
         listed = {folder: self._listed_sources(folder) for folder in folders}
         lenders = {file.path.resolve().parent for files in listed.values() for file in files}
         programs = []
@@ -45,8 +44,8 @@ class Suite:
             # A folder that lists no sources and lends its files to others is not a program.
             sources = sources or ([] if folder in lenders else compiled_alone(c_files(folder)))
             if sources and folder.name != _TEMPLATE:
-                programs.append(self._program(folder, with_helpers(sources, helpers)))
-        return _in_families(programs)
+                programs.append(self._program(folder, helpers.added_to(sources)))
+        return programs
 
     @cached_property
     def _repeat_factor(self) -> int | None:
@@ -76,7 +75,9 @@ class Suite:
         repeats = self._repeat_factor
         return Program(
             name=folder.name,
-            family=folder.name,
+            # Programs named alike, such as sglib-queue and sglib-rbtree, share much of their code,
+            # within a suite and between the two.
+            family=folder.name.partition("-")[0] or folder.name,
             root=folder,
             sources=sources,
             include_dirs=(*includes, self.support),
@@ -101,11 +102,5 @@ def suite_at(folder: Path) -> Suite | None:
     return None
 
 
-def _in_families(programs: list[Program]) -> list[Program]:
-    """Programs named alike, such as sglib-queue and sglib-rbtree, share much of their code."""
-    prefixes = [program.name.partition("-")[0] for program in programs]
-    counts = Counter(prefixes)
-    return [
-        replace(program, family=prefix) if counts[prefix] > 1 else program
-        for program, prefix in zip(programs, prefixes, strict=True)
-    ]
+def is_in_suite(program: Program) -> bool:
+    return program.root.parent.name == "src" and suite_at(program.root.parent.parent) is not None

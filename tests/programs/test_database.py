@@ -1,6 +1,7 @@
 """Compiler command lines, and compile_commands.json."""
 
 import json
+import os
 import shlex
 import shutil
 from pathlib import Path
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 
 from mageec_energy.errors import InputError
 from mageec_energy.programs.compilation import Compilation, compilations_in
-from mageec_energy.programs.database import read_database
+from mageec_energy.programs.database import MAX_BYTES, read_database
 
 KEPT = [
     *(["-DA=b c"], ["-D", "B"], ["-I", "odd.c"], ["-Iinc"], ["-include", "x.c"], ["-std=c99"]),
@@ -20,6 +21,7 @@ KEPT = [
 DROPPED = [
     *(["-O2"], ["-g3"], ["-o", "out.c"], ["-MF", "deps.c"], ["-MD"], ["-Werror"], ["-flto"]),
     *(["-fplugin=x.so"], ["--param", "a=1"], ["-Wp,-MD,a.d"], ["-fdump-tree-all"], ["lib.a"]),
+    *(["-Xclang", "-include"], ["-mllvm", "-a"]),
 ]
 
 
@@ -69,6 +71,13 @@ def test_both_forms_of_entry_mean_the_same(tmp_path, encoding, caplog):
 
 def test_another_compiler_can_stand_in(tmp_path):
     assert read(tmp_path, [entry("clang -c a.c")], "gcc")[0].compiler == shutil.which("gcc")
+
+
+def test_a_huge_database_is_refused(tree):
+    path = tree({"compile_commands.json": "[]"}) / "compile_commands.json"
+    os.truncate(path, MAX_BYTES + 1)
+    with pytest.raises(InputError, match="over 200,000,000 bytes"):
+        read_database(path)
 
 
 @pytest.mark.parametrize(

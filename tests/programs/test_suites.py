@@ -72,6 +72,17 @@ def test_part_of_a_suite_keeps_the_suites_settings(beebs):
     assert find_programs([str(beebs / "src/grid-*")]) == whole[1:]
 
 
+def test_a_bundled_name_is_not_taken_and_namesakes_are_one_family(tree):
+    files = {"one/src/crc32/a.c": PLAIN, "one/src/lu-int/a.c": PLAIN, "two/src/lu-int/a.c": PLAIN}
+    top = tree(files | {"one/support/support.h": "", "two/support/support.h": ""})
+
+    def families(*specs):
+        return {p.name: p.family for p in find_programs([str(top / spec) for spec in specs])}
+
+    assert families("one") == {"one-crc32": "crc32", "lu-int": "lu"}
+    assert families("one", "two") == {"one-crc32": "crc32", "one-lu-int": "lu", "two-lu-int": "lu"}
+
+
 def test_beebs_2(tree):
     top = tree({"include/support.h": BEEBS_HEADER, "src/main.c": "", "src/one/one.c": PLAIN})
     assert list(by_name(top)) == ["one"]
@@ -79,6 +90,11 @@ def test_beebs_2(tree):
 
 def test_an_ordinary_project_with_a_support_header_is_no_suite(tree):
     top = tree({"include/support.h": "", "src/app/app.c": PLAIN, "src/lib/lib.c": ""})
+    assert list(by_name(top)) == [top.name]
+
+
+def test_nor_is_one_with_no_folders_in_src(tree):
+    top = tree({"support/support.h": "", "src/app.c": "int benchmark(void) { return 1; }"})
     assert list(by_name(top)) == [top.name]
 
 
