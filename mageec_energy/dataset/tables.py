@@ -18,6 +18,7 @@ from mageec_energy.results import Origin, Source
 from mageec_energy.store.campaign_file import read_campaign
 from mageec_energy.store.combine import combine
 from mageec_energy.store.schema import Contents, earlier_name
+from mageec_energy.store.tables import program_rows
 
 REFERENCE = DATASETS / "reference.h5"
 _BASELINE_ORDER = ("-O3", "-O2", "-Os", "-O1", "-O0")
@@ -204,12 +205,7 @@ class Dataset:
 
     def _versions_in(self, table: str) -> np.ndarray:
         """For each row of a stored table, its row in the programs table."""
-        key = ["program", "source_sha256"]
-        versions, rows = (
-            pd.MultiIndex.from_frame(self.contents.tables[name][key])
-            for name in ("programs", table)
-        )
-        return np.asarray(versions.get_indexer(rows), np.intp)
+        return program_rows(self.contents.tables["programs"], self.contents.tables[table])
 
 
 def load(path: str | Path | None = None, *more: str | Path) -> Dataset:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -10,36 +10,34 @@ import pandas as pd
 from mageec_energy.errors import InputError, ToolError
 from mageec_energy.files import write_atomically
 from mageec_energy.store import hdf5, journal
-from mageec_energy.store.schema import KEYS, Block, Contents, Row
-from mageec_energy.store.tables import merge
+from mageec_energy.store.consistency import check_contents
+from mageec_energy.store.schema import Block, Contents, Row, setup_difference
+from mageec_energy.store.tables import merge, program_rows
 
 
 def read_campaign(path: Path) -> Contents:
     """Every finished row, those of a running or killed command included."""
     # The journal first: a row folded in meanwhile is then seen twice, not missed.
-    first_line, pending = b"", {}
-    with suppress(FileNotFoundError), journal.journal_path(path).open("rb") as file:
-        first_line, pending = file.readline(), journal.parse(file)
+    with _reading_journal(path):
+        first_line, pending = journal.read(path)
     contents = hdf5.read(path)
-    return (
-        _with_rows(contents, pending) if first_line == journal.header(contents.setup) else contents
-    )
+    if first_line != journal.header(contents.setup):
+        return contents
+    with _reading_journal(path):
+        return _with_rows(contents, pending)
 
 
-def _with_rows(contents: Contents, pending: Mapping[str, Sequence[pd.DataFrame]]) -> Contents:
-    merged = {
+def _with_rows(contents: Contents, new: Mapping[str, Sequence[pd.DataFrame]]) -> Contents:
+    tables = contents.tables | {
         name: merge(name, [contents.tables.get(name, pd.DataFrame()), *frames])
-        for name, frames in pending.items()
+        for name, frames in new.items()
     }
-    return Contents(contents.setup, contents.tables | merged)
-
-
-def _without_orphans(contents: Contents) -> Contents:
-    """A journal that outlived its campaign file can hold runs of programs that nothing lists."""
-    key, runs = list(KEYS["programs"]), contents.tables["runs"]
-    listed = pd.MultiIndex.from_frame(contents.tables["programs"][key])
-    kept = runs[pd.MultiIndex.from_frame(runs[key]).isin(listed)]
-    return Contents(contents.setup, contents.tables | {"runs": merge("runs", [kept])})
+    # A journal that outlived its campaign file can hold runs of programs that nothing lists.
+    if not (listed := program_rows(tables["programs"], tables["runs"]) >= 0).all():
+        tables["runs"] = merge("runs", [tables["runs"][listed]])
+    merged = Contents(contents.setup, tables)
+    check_contents(merged)
+    return merged
 
 
 class CampaignWriter:
@@ -56,16 +54,22 @@ class CampaignWriter:
         with self._lock, _writing(self.path):
             self._journal.append(table, rows)
 
-    def fold(self, *, recovering: bool = False) -> None:
-        """Move the journal's rows into the HDF5 file, by writing a new one and renaming it."""
+    def fold(self, **more: pd.DataFrame) -> None:
+        """Move the journal's rows into the HDF5 file, by writing a new one and renaming it.
+
+        `more` gives further rows by table, which arrive with them or not at all.
+        """
         with self._lock, _writing(self.path):
-            pending = self._journal.frames()
-            if pending or not self.path.exists():
-                self.contents = _with_rows(self.contents, pending)
-                if recovering:
-                    self.contents = _without_orphans(self.contents)
-                write_atomically(self.path, hdf5.encode(self.contents))
-                self._journal.clear()
+            with _reading_journal(self.path):
+                _, new = journal.read(self.path)
+                for table, rows in more.items():
+                    new.setdefault(table, []).append(rows)
+                if not new and self.path.exists():
+                    return
+                contents = _with_rows(self.contents, new)
+            write_atomically(self.path, hdf5.encode(contents))
+            self.contents = contents
+            self._journal.clear()
 
 
 @contextmanager
@@ -75,15 +79,11 @@ def write_campaign(path: Path, setup: dict[str, str]) -> Iterator[CampaignWriter
         log = journal.Journal(path)
     folded = False
     try:
-        if path.exists():
-            contents = hdf5.read(path)
-            _check_setup(path, contents.setup, setup)
-        else:
-            contents = Contents(setup, {name: merge(name, []) for name in ("programs", "runs")})
+        contents = _opened(path, setup)
         with _writing(path):
             log.begin(setup)
         writer = CampaignWriter(path, log, contents)
-        writer.fold(recovering=True)
+        writer.fold()
         try:
             yield writer
         finally:
@@ -93,14 +93,27 @@ def write_campaign(path: Path, setup: dict[str, str]) -> Iterator[CampaignWriter
         log.close(remove=folded)
 
 
-def _check_setup(path: Path, stored: dict[str, str], wanted: dict[str, str]) -> None:
-    for key in ("source", "board", *stored, *wanted):
-        if stored.get(key) != wanted.get(key):
-            raise InputError(
-                f"{path} holds another set-up: its {key} is {stored.get(key)!r}, not "
-                f"{wanted.get(key)!r}. Results from two set-ups cannot be compared, so name "
-                "another file with -o."
-            )
+def _opened(path: Path, setup: dict[str, str]) -> Contents:
+    if not path.exists():
+        return Contents(setup, {name: merge(name, []) for name in ("programs", "runs")})
+    contents = hdf5.read(path)
+    if difference := setup_difference(contents.setup, setup):
+        raise InputError(
+            f"{path} holds another set-up: {difference}. Results from two set-ups cannot be "
+            "compared, so name another file with -o."
+        )
+    return contents
+
+
+@contextmanager
+def _reading_journal(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, ValueError, TypeError, AttributeError, OverflowError) as error:
+        raise InputError(
+            f"{journal.journal_path(path)} has rows that do not fit the campaign ({error!r}). "
+            "Move it away to go on without them."
+        ) from error
 
 
 @contextmanager

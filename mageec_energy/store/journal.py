@@ -10,6 +10,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -20,6 +21,7 @@ from mageec_energy.errors import InputError
 from mageec_energy.store.schema import FORMAT, Block, Row
 from mageec_energy.store.tables import to_frame
 
+_OPENING = f'{{"format": "{FORMAT}", "setup": '.encode()
 _LINES_AT_ONCE = 5_000
 # A probe's results come slower than this, so each is on the disk before the next begins.
 _SYNC_EVERY_S = 0.05
@@ -31,10 +33,18 @@ def journal_path(campaign: Path) -> Path:
 
 
 def header(setup: dict[str, str]) -> bytes:
-    return json.dumps({"format": FORMAT, "setup": setup}, sort_keys=True).encode() + b"\n"
+    return _OPENING + json.dumps(setup, sort_keys=True).encode() + b"}\n"
 
 
-def parse(lines: Iterable[bytes]) -> dict[str, list[pd.DataFrame]]:
+def read(campaign: Path) -> tuple[bytes, dict[str, list[pd.DataFrame]]]:
+    """The first line of the campaign's journal, and its rows by table. Empty if there is none."""
+    with suppress(FileNotFoundError, NotADirectoryError), journal_path(campaign).open("rb") as file:
+        if file.read(len(_OPENING)) == _OPENING:
+            return _OPENING + file.readline(), _parse(file)
+    return b"", {}
+
+
+def _parse(lines: Iterable[bytes]) -> dict[str, list[pd.DataFrame]]:
     """The rows in `lines`, by table. A line that a crash tore is passed over."""
     frames: dict[str, list[pd.DataFrame]] = defaultdict(list)
     lines = iter(lines)
@@ -43,7 +53,7 @@ def parse(lines: Iterable[bytes]) -> dict[str, list[pd.DataFrame]]:
         for line in batch:
             try:
                 table, new_rows = json.loads(line)
-            except (ValueError, TypeError):
+            except (ValueError, TypeError, RecursionError):
                 continue
             if isinstance(new_rows, dict):
                 frames[table].append(pd.DataFrame(new_rows, dtype=float))
@@ -81,10 +91,6 @@ class Journal:
         if time.monotonic() - self._synced_at > _SYNC_EVERY_S:
             os.fsync(self._file.fileno())
             self._synced_at = time.monotonic()
-
-    def frames(self) -> dict[str, list[pd.DataFrame]]:
-        with self.path.open("rb") as file:
-            return parse(islice(file, 1, None))
 
     def clear(self) -> None:
         self._file.truncate(len(self._header))

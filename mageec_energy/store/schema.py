@@ -45,7 +45,19 @@ RUN_COLUMNS = {
     "origin": "why the flag set was tried: design, search or shrink",
     "source_sha256": "identifies the version of the program's source",
 }
-_TEXT_COLUMNS = ("program", "flags", "status", "source", "check", "reason", "origin")
+# Beside its key, what each table has once it has rows.
+NEEDED_COLUMNS = {
+    "runs": tuple(RUN_COLUMNS),
+    "programs": ("family", "revision"),
+    "estimates": ("score",),
+    "functions": ("share",),
+    "drift": ("rig", "energy_j", "erases"),
+    "traces": ("duration_s", "power_w"),
+}
+_TEXT_COLUMNS = (
+    *("program", "flags", "status", "source", "check", "reason", "origin"),
+    *("family", "function", "chip_id", "rig"),
+)
 _UNITS = {"_j": "J", "_s": "s", "_bytes": "B", "_hz": "Hz", "_a": "A", "_v": "V", "_w": "W"}
 
 
@@ -69,9 +81,14 @@ def unit_of(column: str) -> str:
     return next((unit for suffix, unit in _UNITS.items() if column.endswith(suffix)), "")
 
 
+def is_text_column(name: str) -> bool:
+    """Whether a key or a needed column holds text."""
+    return name in _TEXT_COLUMNS or name.endswith("_sha256")
+
+
 def empty_column(name: str) -> str:
     """The dtype of a standard column that no row has filled."""
-    if name in _TEXT_COLUMNS or name.endswith("_sha256"):
+    if is_text_column(name):
         return "category"
     return "float64" if unit_of(name) in ("J", "s") else "Int64"
 

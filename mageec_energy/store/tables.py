@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pandas.api.types import union_categoricals
 
-from mageec_energy.store.schema import KEYS, RUN_COLUMNS, Row, empty_column
+from mageec_energy.store.schema import KEYS, RUN_COLUMNS, Row, Value, empty_column
 
 
 def to_frame(rows: Sequence[Row]) -> pd.DataFrame:
@@ -14,18 +15,21 @@ def to_frame(rows: Sequence[Row]) -> pd.DataFrame:
     columns = {name: [row.get(name) for row in rows] for name in names}
     kinds = {name: set(map(type, values)) - {type(None)} for name, values in columns.items()}
     return pd.DataFrame(
-        {
-            name: pd.Series(values, dtype=_dtype_for(kinds[name]))
-            for name, values in columns.items()
-            if kinds[name]
-        }
+        {name: _column(columns[name], kinds[name]) for name in names if kinds[name]}
     )
 
 
-def _dtype_for(kinds: set[type]) -> str:
+def _column(values: list[Value], kinds: set[type]) -> pd.Series:
     if any(issubclass(kind, str) for kind in kinds):
-        return "category"
-    return "float64" if any(issubclass(kind, float) for kind in kinds) else "Int64"
+        storable = {value: _storable(str(value)) for value in set(values) - {None}}
+        return pd.Series([storable.get(value) for value in values], dtype="category")
+    is_float = any(issubclass(kind, float) for kind in kinds)
+    return pd.Series(values, dtype="float64" if is_float else "Int64")
+
+
+def _storable(text: str) -> str:
+    """The file has UTF-8 padded with NULs, but a file name or a compiler may give any bytes."""
+    return text.encode(errors="replace").decode().replace("\0", "?")
 
 
 def merge(table: str, parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -61,6 +65,13 @@ def _joined(name: str, parts: Sequence[pd.DataFrame]) -> pd.Series:
     if column.hasnans:
         column = column.cat.set_categories(column.cat.categories.union([""])).fillna("")
     return column
+
+
+def program_rows(programs: pd.DataFrame, table: pd.DataFrame) -> NDArray[np.intp]:
+    """For each row of `table`, its row in `programs`, or -1."""
+    key = list(KEYS["programs"])
+    listed, wanted = (pd.MultiIndex.from_frame(each[key]) for each in (programs, table))
+    return np.asarray(listed.get_indexer(wanted), np.intp)
 
 
 def shared_runs(earlier: pd.DataFrame, later: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

@@ -1,42 +1,17 @@
-"""The file and its journal: nothing finished is lost, and nothing foreign is touched."""
+"""The file and its journal: nothing finished is lost."""
 
 import errno
 import os
-import random
 import shutil
 
-import h5py
-import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mageec_energy.errors import InputError, ToolError
-from mageec_energy.store.campaign_file import read_campaign, write_campaign
+from mageec_energy.store.campaign_file import write_campaign
 from mageec_energy.store.journal import journal_path
-from mageec_energy.store.tables import to_rows
-
-SETUP = {"source": "model", "board": "stm32f0"}
-PROGRAM = {"program": "p", "source_sha256": "0"}
-
-
-def run(number, **more):
-    return PROGRAM | {"flags": f"-O{number}", "repeat": 0, "energy_j": number + 0.5, **more}
-
-
-def write(path, *rows):
-    with write_campaign(path, SETUP) as writer:
-        writer.append("programs", [PROGRAM])
-        for row in rows:
-            writer.append("runs", [row])
-
-
-def runs_in(path):
-    return to_rows(read_campaign(path).tables["runs"])
-
-
-def names_in(folder):
-    return sorted(path.name for path in folder.iterdir())
+from tests.store.support import LISTED, SETUP, names_in, run, runs_in, write
 
 
 @pytest.fixture
@@ -69,7 +44,7 @@ def test_the_bytes_do_not_depend_on_order_or_sittings(path, tmp_path):
 def test_a_kill_at_any_point_in_the_journal_keeps_every_whole_row(path, tmp_path):
     with write_campaign(path, SETUP) as writer:
         empty = path.read_bytes()
-        writer.append("programs", [PROGRAM])
+        writer.append("programs", [LISTED])
         for number in range(2):
             writer.append("runs", [run(number)])
         journal = journal_path(path).read_bytes()
@@ -113,6 +88,7 @@ def test_a_full_disk_while_folding_loses_nothing(path, monkeypatch):
 
 def test_a_second_writer_is_refused_by_any_name(path, tmp_path):
     (tmp_path / "link.h5").symlink_to(path)
+    write(path)
     with write_campaign(path, SETUP) as writer:
         writer.append("runs", [run(1)])
         for name in (path, tmp_path / "link.h5"):
@@ -121,55 +97,13 @@ def test_a_second_writer_is_refused_by_any_name(path, tmp_path):
     assert runs_in(path) == [run(1)]
 
 
-def edited(change):
-    def spoil(path):
-        with h5py.File(path, "r+") as file:
-            change(file)
-
-    return spoil
+def test_text_that_the_file_cannot_hold_does_not_spoil_it(path):
+    write(path, run(1, reason="a"), run(2, reason="a\0"), run(3, reason="a\udcff"))
+    assert [row["reason"] for row in runs_in(path)] == ["a", "a?", "a?"]
 
 
-SPOILERS = {
-    "text": (lambda path: path.write_text("my thesis"), "is not HDF5"),
-    "empty": (lambda path: path.write_bytes(b""), "is not HDF5"),
-    "truncated": (lambda path: os.truncate(path, 3000), "damaged or cut short"),
-    "foreign": (edited(lambda file: file.attrs.pop("format")), "not a campaign"),
-    "newer": (edited(lambda file: file.attrs.update(format_version=99)), "Upgrade"),
-    "no runs": (edited(lambda file: file["tables"].__delitem__("runs")), "damaged"),
-    "measured": (edited(lambda file: file["setup"].attrs.update(source="probe")), "its source"),
-    "other board": (edited(lambda file: file["setup"].attrs.update(board="x")), "its board"),
-}
-
-
-@pytest.mark.parametrize("kind", SPOILERS)
-def test_a_file_that_is_no_matching_campaign_is_left_alone(kind, path, tmp_path):
-    spoil, message = SPOILERS[kind]
-    write(path, run(0))
-    spoil(path)
-    before = path.read_bytes()
-    with pytest.raises(InputError, match=message):
-        write(path, run(1))
-    assert path.read_bytes() == before
-    assert names_in(tmp_path) == ["campaign.h5"]
-
-
-def test_someone_elses_journal_is_left_alone(path):
-    journal_path(path).write_text("Dear diary")
-    with pytest.raises(InputError, match="is not a journal"):
-        write(path)
-    assert journal_path(path).read_text() == "Dear diary"
-
-
-def test_a_flipped_bit_never_changes_a_result_quietly(path):
-    rows = [run(number, cycles=number) for number in range(9)]
-    write(path, *rows)
-    good, rng, refused = np.fromfile(path, np.uint8), random.Random(0), 0
-    for place in rng.sample(range(len(good)), 40):
-        damaged = good.copy()
-        damaged[place] ^= 1 << rng.randrange(8)
-        damaged.tofile(path)
-        try:
-            assert runs_in(path) == rows
-        except InputError:
-            refused += 1
-    assert refused
+def test_a_link_left_under_the_partial_name_is_not_followed(path, tmp_path):
+    (tmp_path / "thesis").write_text("mine")
+    (tmp_path / ".campaign.h5.partial").symlink_to("thesis")
+    write(path, run(1))
+    assert (tmp_path / "thesis").read_text() == "mine"

@@ -13,12 +13,10 @@ from mageec_energy.dataset.imports.runs import read_runs
 from mageec_energy.dataset.imports.sheet import Sheet, read_sheet
 from mageec_energy.dataset.tables import Dataset
 from mageec_energy.errors import InputError
-from mageec_energy.files import write_atomically
 from mageec_energy.results import Source
-from mageec_energy.store import hdf5
 from mageec_energy.store.campaign_file import write_campaign
-from mageec_energy.store.schema import KEYS, Contents
-from mageec_energy.store.tables import merge
+from mageec_energy.store.schema import KEYS
+from mageec_energy.store.tables import shared_runs
 
 _UNKNOWN = "unknown"
 
@@ -42,6 +40,7 @@ def import_runs(
     mark = DecimalMark(decimal) if decimal else None
     sheet = read_sheet(Path(runs), ("program", "flags"))
     rows = read_runs(sheet, mark, announce)
+    rows["source_sha256"] = pd.Series("", rows.index, dtype="category")
     setup = _setup(sheet, rows, board)
     names = list(rows["program"].cat.categories)
     programs, families = pd.DataFrame(), read_families(sheet, rows["program"])
@@ -53,14 +52,9 @@ def import_runs(
 
     with write_campaign(Path(output), setup) as writer:
         stored = writer.contents.tables
-        tables = {
-            "programs": _merged_programs(stored["programs"], programs),
-            "runs": _merged_runs(sheet, stored["runs"], rows),
-        }
-        # In one step, not through the journal, so that an import is all there or not at all.
-        contents = Contents(setup, stored | tables)
-        write_atomically(writer.path, hdf5.encode(contents))
-    return Dataset(contents)
+        _refuse_other_results(sheet, stored["runs"], rows)
+        writer.fold(programs=_completed_programs(stored["programs"], programs), runs=rows)
+    return Dataset(writer.contents)
 
 
 def _setup(sheet: Sheet, runs: pd.DataFrame, board: str | None) -> dict[str, str]:
@@ -86,7 +80,7 @@ def _board_name(name: str) -> str:
         return name
 
 
-def _merged_programs(stored: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
+def _completed_programs(stored: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
     """What is not given stays as it was. A program with no family is a family of its own."""
     earlier = stored.astype(dict.fromkeys(stored.select_dtypes("category"), str))
     programs = given.combine_first(earlier.set_index("program")).copy()
@@ -97,24 +91,20 @@ def _merged_programs(stored: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
         revision=1,
     )
     kinds = dict.fromkeys([*KEYS["programs"], "family"], "category") | {"revision": "Int64"}
-    return merge("programs", [programs.astype(kinds).reset_index(drop=True)])
+    return programs.astype(kinds).reset_index(drop=True)
 
 
-def _merged_runs(sheet: Sheet, stored: pd.DataFrame, given: pd.DataFrame) -> pd.DataFrame:
+def _refuse_other_results(sheet: Sheet, stored: pd.DataFrame, given: pd.DataFrame) -> None:
     """Importing a row again changes nothing, and no row replaces a different one."""
-    given = given.assign(source_sha256=pd.Series("", given.index, dtype="category"))
-    if len(stored):
-        key, results = ["program", "flags", "repeat"], ["status", "energy_j", "time_s"]
-        new = given.reindex(columns=key + results).reset_index(names="line")
-        both = new.merge(stored[key + results], on=key, suffixes=("", "_stored"))
-        differs = pd.Series(False, both.index)
-        for name in results:
-            now, before = both[name].astype(object), both[f"{name}_stored"].astype(object)
-            differs |= (now != before) & before.notna()
-        if differs.any():
-            sheet.refuse(
-                both["line"][differs].min(),
-                "the campaign already holds another result for this build. Name a new file "
-                "with -o, and put all the repeats of a build in one table.",
-            )
-    return merge("runs", [stored, given])
+    results = ["status", "energy_j", "time_s"]
+    both = shared_runs(stored, given, results)
+    differs = pd.Series(False, both.index)
+    for name in results:
+        now, before = both[name].astype(object), both[f"{name}_earlier"].astype(object)
+        differs |= (now != before) & before.notna()
+    if differs.any():
+        sheet.refuse(
+            both.index[differs].min(),
+            "the campaign already holds another result for this build. Name a new file "
+            "with -o, and put all the repeats of a build in one table.",
+        )
