@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mageec_energy.cli.output import note, print_json, print_table
+from mageec_energy.report.sharing import one_line
 
 if TYPE_CHECKING:
     from mageec_energy.dataset import Dataset
@@ -60,8 +61,8 @@ def show(
 
 
 def _print_section(caption: str, section: "Section", full: bool) -> None:
-    print(caption)
-    for finding in section.findings:
+    print(one_line(caption))
+    for finding in map(one_line, section.findings):
         print(textwrap.fill(finding, 100, break_long_words=False, break_on_hyphens=False))
     tables = [table for table in section.tables if not table.frame.empty]
     for table in tables:

@@ -6,6 +6,7 @@ import typer
 
 from mageec_energy.cli import options
 from mageec_energy.cli.output import note, print_json
+from mageec_energy.report.sharing import one_line
 
 if TYPE_CHECKING:
     from mageec_energy.learn.prediction.predict import Prediction
@@ -58,4 +59,4 @@ def _describe(prediction: "Prediction", baseline: str, quantity: str) -> str:
         lines.append(f"  Most like: {', '.join(prediction.similar)}")
     if others := prediction.candidates[1:]:
         lines += ["  Also worth measuring:", *(f"    {flags}" for flags in others)]
-    return "\n".join(lines)
+    return "\n".join(map(one_line, lines))

@@ -14,6 +14,7 @@ from mageec_energy.learn.inputs import require
 from mageec_energy.learn.wording import quantity
 from mageec_energy.report import plots
 from mageec_energy.report.section import CHANGE, CODE, TEXT, WHOLE, Section, Table
+from mageec_energy.report.sharing import shareable
 from mageec_energy.results import Source, Status
 from mageec_energy.words import counted
 
@@ -113,7 +114,8 @@ def failures(data: Dataset) -> Section:
         {
             "program": summary.program,
             **asdict(failure),
-            "reason": failure.reason[:_REASON_CHARACTERS],
+            # A compiler's later lines quote the source.
+            "reason": shareable(failure.reason.partition("\n")[0])[:_REASON_CHARACTERS],
         }
         for summary in summarise(data)
         for failure in summary.failures

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from mageec_energy.errors import InputError
 from mageec_energy.files import write_atomically
+from mageec_energy.report.sharing import shareable
 
 # Without the date of writing, the same campaign gives the same bytes.
 _METADATA: dict[str, dict[str, None]] = {
@@ -36,11 +38,14 @@ def draw(plot: Callable[[Figure], None], caption: str, form: str) -> bytes:
         "svg.hashsalt": "mageec-energy",
     }
     buffer = io.BytesIO()
-    with matplotlib.rc_context(style), warnings.catch_warnings():
+    # Not the user's own settings, which may send text through LaTeX.
+    with matplotlib.style.context(["default", style]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(layout="constrained")
         plot(figure)
         figure.supxlabel(caption, x=0.995, ha="right", size=7.5, color="#66707a")
+        for text in figure.findobj(Text):
+            text.set_text(shareable(text.get_text()))
         figure.savefig(buffer, format=form, dpi=150, metadata=_METADATA[form])
     return buffer.getvalue()
 

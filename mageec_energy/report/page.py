@@ -16,12 +16,13 @@ from mageec_energy.report import analyses, campaign
 from mageec_energy.report.calibration import calibration
 from mageec_energy.report.drawing import draw
 from mageec_energy.report.section import Section
+from mageec_energy.report.sharing import shareable
 from mageec_energy.results import Source, Status
 
 
 def write_report(
     data: Dataset,
-    path: Path,
+    path: str | Path,
     name: str | None = "Campaign",
     *,
     behaviour: bool = True,
@@ -33,6 +34,7 @@ def write_report(
     An analysis that the campaign cannot support says why in its place. Only `behaviour` needs a
     compiler, and `sources` for the programs that are not bundled.
     """
+    path = Path(path)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"The report is a web page, so its name ends in .html, unlike {path}.")
     if not path.absolute().parent.is_dir():
@@ -55,6 +57,8 @@ def write_report(
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("mageec_energy.report", "."),
         autoescape=True,
+        # Applies to all but the page's own markup.
+        finalize=lambda value: value if hasattr(value, "__html__") else shareable(value),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,

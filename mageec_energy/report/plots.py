@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from mageec_energy.report.sharing import shareable
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
@@ -148,6 +150,5 @@ def _rows(figure: Figure, names: Iterable[str]) -> Axes:
 
 
 def _short(names: Iterable[str]) -> list[str]:
-    """On one line, without the control characters that would spoil an SVG file."""
-    texts = ("".join(c if c.isprintable() else " " for c in str(name)) for name in names)
+    texts = map(shareable, names)
     return [t if len(t) <= _LONGEST_LABEL else t[: _LONGEST_LABEL - 3] + "..." for t in texts]

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from mageec_energy.report.sharing import one_line
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -57,4 +59,4 @@ def _cell(value: Any, form: str) -> str:
         return "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return str(value) if form in (TEXT, CODE) else format(value, form)
+    return one_line(value) if form in (TEXT, CODE) else format(value, form)

@@ -3,11 +3,15 @@ import json
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
+import matplotlib
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mageec_energy.report import campaign as sections
 from mageec_energy.report.page import write_report
+from mageec_energy.report.sharing import shareable
 from tests.learn.campaigns import campaign, planted, saved
 from tests.learn.test_calibration import readings
 
@@ -50,6 +54,53 @@ def test_page_is_offline_and_keeps_names_and_flags_as_text(cli, tmp_path):
         svg = base64.b64decode(link.removeprefix("data:image/svg+xml;base64,"))
         assert ElementTree.fromstring(svg).tag.endswith("svg")
         assert b"modelled, not measured" in svg
+
+
+def test_neither_page_nor_plots_show_a_folder_or_a_line_of_source(tmp_path, monkeypatch):
+    monkeypatch.setitem(matplotlib.rcParams, "text.usetex", True)
+    runs, features = planted(12)
+    for row in runs:
+        row["flags"] = row["flags"].replace("-fsave", "-I/home/secret/inc")
+    reason = "/home/Top secret/a.c:1:2: error: #error no\n    1 | #error no // secret"
+    runs.append({"program": "p01", "flags": "-O1", "status": "build_failed", "reason": reason})
+    data = campaign(runs, features)
+    data.setup |= {"board": "lab\x1b\0 $\\frac{$", "model": "/home/secret/model.toml"}
+    write_report(data, str(tmp_path / "r.html"), "/home/secret/c.h5", sources=["/secret/lost.c"])
+    page = Page(tmp_path / "r.html")
+    pictures = [base64.b64decode(link.partition(",")[2]) for link in page.links if link[0] != "#"]
+    assert all(ElementTree.fromstring(svg).tag.endswith("svg") for svg in pictures)
+    assert b"-I..." in b"".join(pictures)
+    assert ".../a.c:1:2: error: #error no" in page.texts
+    assert b"secret" not in b"".join([*pictures, (tmp_path / "r.html").read_bytes()])
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("-O2 -I/a/b -isystem /c/d -DX=1", "-O2 -I... -isystem ... -DX=1"),
+        ("ld: /tmp/x/0.o: in `f': see /a/b.c", "ld: .../0.o: in `f': see .../b.c"),
+        ("-fprofile-use=~/me/p '-I../../my name/x'", "-fprofile-use=... '-I...'"),
+        (r"C:\Users\A B\x.c(3)", ".../x.c(3)"),
+        ("src/a.c:3: 1 / 2 and/or </td>", "src/a.c:3: 1 / 2 and/or </td>"),
+    ],
+)
+def test_a_path_keeps_only_its_file_name(text, shown):
+    assert shareable(text) == shown
+
+
+@given(
+    st.sampled_from(["", "-I", "-include ", "-DX=", "from ", "'", "-Wl,-T,"]),
+    st.lists(st.from_regex(r"[\w.+]{0,4}Q( \w+)?", fullmatch=True), min_size=1, max_size=4),
+)
+def test_no_folder_of_a_path_is_left(before, folders):
+    assert shareable(f"{before}/{'/'.join(folders)}/a.c:1") == f"{before}.../a.c:1"
+
+
+def test_names_cannot_steer_the_terminal(cli, tmp_path):
+    runs, features = planted(4)
+    runs = [row | {"flags": row["flags"].replace("-fsave", "-f\x1b[2J")} for row in runs]
+    text = cli("analyse", "flags", saved(campaign(runs, features), tmp_path / "c.h5")).stdout
+    assert "-f [2J" in text
 
 
 def test_figures_follow_from_the_runs():
