@@ -39,6 +39,11 @@ _USEFUL_PARAMS = re.compile(
     r"|min-crossjump-insns|sink-frequency-threshold|tracer-min-branch-probability"
     r"|logical-op-non-short-circuit|sra-max-scalarization-size-Ospeed"
 )
+# These break GCC 12 too often to be worth a try. Unshared spill slots send its register allocator
+# into an endless loop, and its selective scheduler miscompiles Thumb code.
+_UNRELIABLE = re.compile(r"ira-share-spill-slots|sel(ective)?-sched.*")
+# Compile time grows exponentially with this limit: 0.5 s at 120, and 32 s at 240.
+_HIGHEST = {"max-jump-thread-duplication-stmts": 60}
 _SCALES = (0, 0.25, 0.5, 2, 4, 16)
 _FROM_ZERO = (0, 2, 8, 32, 128)
 _TRIAL_SOURCE = b"int sum(int *p, int n) { int s = 0; while (n--) s += *p++; return s; }"
@@ -127,14 +132,15 @@ def parse_options(reports: Mapping[str, str]) -> list[Option]:
 def _listed(report: str) -> list[tuple[str, tuple[str, ...], str]]:
     listed: list[tuple[str, tuple[str, ...], str]] = []
     for name, state in _SWITCH.findall(report):
-        if is_optimisation(name):
+        if is_optimisation(name) and not _UNRELIABLE.fullmatch(name):
             listed.append((name, (OFF, ON), ON if state == "enabled" else OFF))
     for name, choices, default in _CHOICE.findall(report):
         if is_optimisation(name):
             listed.append((f"{name}=", tuple(choices.split("|")), default))
     for name, lowest, highest, default in _NUMBER.findall(report):
         if _USEFUL_PARAMS.fullmatch(name):
-            ladder = _ladder(int(default), int(lowest or 0), int(highest or 2**31 - 1))
+            top = _HIGHEST.get(name, int(highest or 2**31 - 1))
+            ladder = _ladder(int(default), int(lowest or 0), top)
             listed.append((PARAM + name, ladder, default))
     return listed
 

@@ -50,6 +50,11 @@ def test_nothing_in_it_changes_what_a_program_means(space):
     assert [name for name in space.options if re.search(unsafe, name)] == []
 
 
+def test_it_leaves_out_what_hangs_or_breaks_the_compiler(space):
+    assert not space.options.keys() & {"ira-share-spill-slots", "selective-scheduling2"}
+    assert max(map(int, space.options["param:max-jump-thread-duplication-stmts"].values)) == 60
+
+
 def test_another_gcc_gives_its_own_space():
     found = [path for major in range(11, 17) if (path := shutil.which(f"gcc-{major}"))]
     if len(found) < 2:
