@@ -1,5 +1,6 @@
 """What every energy probe offers. Drivers are context managers that leave the target safe."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -39,3 +40,6 @@ class Probe(Protocol):
 
     def sample(self, duration_s: float) -> Reading:
         """Measure for about `duration_s` from now, ignoring the trigger."""
+
+    def running_totals(self, interval_s: float) -> Iterator[Reading]:
+        """Start now, and yield the totals since then every `interval_s`, without a gap."""

@@ -1,13 +1,11 @@
 """Use any probe by itself, with nothing flashed: one pulse, or a running total."""
 
-import itertools
 import math
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
 
 from mageec_energy.errors import InputError
-from mageec_energy.probes.base import Probe, Reading
+from mageec_energy.probes.base import Reading
 from mageec_energy.probes.mageec.readings import point_details, point_readings
 from mageec_energy.probes.settings import ProbeSettings
 from mageec_energy.probes.streaming.probe import StreamingProbe
@@ -16,13 +14,6 @@ MAX_SECONDS = 30 * 86_400
 # A start pulse looks like an end pulse, and here nothing holds the target while the probe is armed.
 # So the gap between two windows could pass for one, unless a third pulse is waited for.
 THIRD_PULSE_S = 2.0
-
-
-@runtime_checkable
-class KeepsTotals(Protocol):
-    """A probe that can be read while it goes on measuring, so that nothing falls between reads."""
-
-    def running_totals(self, interval_s: float) -> Iterator[Reading]: ...
 
 
 @dataclass(frozen=True)
@@ -63,30 +54,22 @@ def watch(
         _check_seconds("duration", duration_s)
     with settings.open() as probe:
         before = None
-        for total in _running_totals(probe, interval_s):
+        for total in probe.running_totals(interval_s):
             if before is None or total.time_s > before.time_s:  # a stream can come in bursts
-                yield Update(total, _add(total, before, sign=-1) if before else total)
+                yield Update(total, _since(total, before) if before else total)
                 before = total
             if total.time_s >= (duration_s or math.inf) - interval_s / 2:
                 return
 
 
-def _running_totals(probe: Probe, interval_s: float) -> Iterator[Reading]:
-    if isinstance(probe, KeepsTotals):
-        return probe.running_totals(interval_s)
-    return itertools.accumulate(map(probe.sample, itertools.repeat(interval_s)), _add)
-
-
-def _add(one: Reading, other: Reading, sign: int = 1) -> Reading:
-    other_s = sign * other.time_s
-    time_s = one.time_s + other_s
-    others = point_readings(other)
-    points = {point: _add(part, others[point], sign) for point, part in point_readings(one).items()}
+def _since(now: Reading, then: Reading) -> Reading:
+    time_s, earlier = now.time_s - then.time_s, point_readings(then)
+    points = {point: _since(part, earlier[point]) for point, part in point_readings(now).items()}
     return Reading(
-        one.energy_j + sign * other.energy_j,
+        now.energy_j - then.energy_j,
         time_s,
-        (one.mean_current_a * one.time_s + other.mean_current_a * other_s) / time_s,
-        (one.mean_voltage_v * one.time_s + other.mean_voltage_v * other_s) / time_s,
+        (now.mean_current_a * now.time_s - then.mean_current_a * then.time_s) / time_s,
+        (now.mean_voltage_v * now.time_s - then.mean_voltage_v * then.time_s) / time_s,
         point_details(points),
     )
 

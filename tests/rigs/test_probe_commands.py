@@ -3,12 +3,9 @@
 import csv
 import io
 import json
-from contextlib import nullcontext
 
 import pytest
 
-from mageec_energy.probes import live
-from mageec_energy.probes.base import Reading
 from mageec_energy.probes.joulescope import JoulescopeSettings
 from mageec_energy.probes.settings import AttachedProbe
 from mageec_energy.rigs import debuggers
@@ -95,22 +92,6 @@ def test_watch_shows_present_power_and_saves_it_at_ctrl_c(command, monitor, tmp_
     rows = list(csv.DictReader((tmp_path / "power.csv").read_text().splitlines()))
     assert [float(rows[index]["power_w"]) for index in (0, -1)] == near([0.03, 0.06])
     assert (tmp_path / "power.png").read_bytes().startswith(b"\x89PNG")
-
-
-def test_watch_adds_up_the_samples_of_a_probe_that_keeps_no_totals():
-    class Sampler:
-        currents_a = iter([0.01, 0.03])
-
-        def open(self):
-            return nullcontext(self)
-
-        def sample(self, duration_s):
-            current_a = next(self.currents_a)
-            return Reading(3 * current_a * duration_s, duration_s, current_a, 3)
-
-    _, update = live.watch(Sampler(), interval_s=0.5, duration_s=1)
-    assert (update.total.energy_j, update.total.mean_current_a) == near((0.06, 0.02))
-    assert (update.latest.mean_power_w, update.latest.mean_current_a) == near((0.09, 0.03))
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,6 @@ class MageecProbe:
         return combine(self._finished_totals())
 
     def running_totals(self, interval_s: float) -> Iterator[Reading]:
-        """Start now, and yield the totals since then every `interval_s`, without a gap."""
         self._start_by_hand()
         while True:
             self._monitor.bus.sleep(interval_s)

@@ -68,7 +68,6 @@ class MageecSerialProbe:
         return self._reading(self._poll(0, lambda report: report.finished > 0))
 
     def running_totals(self, interval_s: float) -> Iterator[Reading]:
-        """Start now, and yield the totals since then every `interval_s`, without a gap."""
         self._next_window = None
         self._link.begin(Request.TIME)
         while True:

@@ -88,7 +88,6 @@ class StreamingProbe:
         return self._end(window)
 
     def running_totals(self, interval_s: float) -> Iterator[Reading]:
-        """Start now, and yield the totals since then every `interval_s`, without a gap."""
         window = TimedWindow(math.inf)
         self._begin(window)
         while True:
