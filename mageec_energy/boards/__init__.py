@@ -1,6 +1,7 @@
 """One description per board: core, memory, clock, trigger pin and flashing."""
 
 import re
+from functools import cache
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -18,7 +19,7 @@ RAM_BASE = 0x2000_0000
 
 _DEBUG_PINS = ("PA13", "PA14")
 # These name one chip, so a board with another chip does not inherit them.
-_CHIP_KEYS = ("emulated", "pyocd_target")
+_CHIP_KEYS = ("device_ids", "emulated", "pyocd_target", "rated_erases")
 
 _Bytes = Annotated[int, Field(ge=1024, le=16 << 20, multiple_of=8)]
 
@@ -29,6 +30,8 @@ class Board(Table):
     name: str = Field(min_length=1, max_length=64)
     description: str = ""
     chip: str
+    # What DBGMCU_IDCODE's DEV_ID may read. With none, it is not checked.
+    device_ids: tuple[Annotated[int, Field(gt=0, le=0xFFF)], ...] = ()
     core: Literal["cortex-m0", "cortex-m0plus", "cortex-m3", "cortex-m4"]
     fpu: Literal["none", "fpv4-sp-d16"] = "none"
     # Names the clock and pin set-up in firmware/runtime/chips.
@@ -109,14 +112,20 @@ class Board(Table):
         return found
 
 
-def known_boards() -> list[Board]:
-    return [read_toml(path, Board) for path in sorted(Path(__file__).parent.glob("*.toml"))]
+@cache
+def known_boards() -> tuple[Board, ...]:
+    return tuple(read_toml(path, Board) for path in sorted(Path(__file__).parent.glob("*.toml")))
+
+
+def board_file(name: str) -> Path | None:
+    """The user's own file, if that is what `name` stands for."""
+    return Path(name).expanduser() if name.lower().endswith(".toml") else None
 
 
 def find_board(name: str) -> Board:
     """A bundled board by its name, or the user's own by the path of its .toml file."""
-    if name.lower().endswith(".toml"):
-        return read_toml(Path(name).expanduser(), Board)
+    if path := board_file(name):
+        return read_toml(path, Board)
     return _bundled(name, ", or give the path of a .toml file that describes another")
 
 

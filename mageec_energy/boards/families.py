@@ -26,6 +26,10 @@ class Family:
     dbgmcu_clocks: int | None = None  # the register whose bit 22 clocks DBGMCU, if one does
     four_bit_pin_modes: bool = False
 
+    @property
+    def dbgmcu_idcode(self) -> int:
+        return self.dbgmcu_cr - 4
+
     def before_release(self, port: int, pin: int) -> list[Field]:
         """Drive a pin that floats after a reset low, and undo the debugger's low-power changes."""
         gpio, port_clock = self.port_a + 0x400 * port, 1 << self.port_a_clock_bit + port

@@ -10,7 +10,7 @@ from mageec_energy.cli.output import note
 
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A campaign measured with a probe.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A campaign from a rig.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The model to write.")
     ] = Path("model.toml"),

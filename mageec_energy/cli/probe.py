@@ -147,7 +147,7 @@ def _check_one_format(as_csv: bool, as_json: bool) -> None:
 def _chosen(rig: str | None, table: dict[str, Any], board: str | None) -> "ProbeSettings":
     from mageec_energy.errors import InputError
     from mageec_energy.probes.kinds import probe_settings
-    from mageec_energy.rigs.config import check_supply, find_rig, load_rigs
+    from mageec_energy.rigs.config import check_supply, find_rig, real_rigs
 
     if rig is not None and table:
         raise typer.BadParameter("give --rig, or options that describe the probe, not both.")
@@ -157,9 +157,12 @@ def _chosen(rig: str | None, table: dict[str, Any], board: str | None) -> "Probe
         return settings
     if board is not None:
         raise typer.BadParameter("--board goes with --set supply_v=VOLTS; a rig knows its board.")
-    if rig is None and not load_rigs():
+    if rig is None and not real_rigs():
         raise InputError(
-            "No rig is configured. Run `mageec-energy setup`, or describe the probe: for a "
+            "No real rig is configured. Run `mageec-energy setup`, or describe the probe: for a "
             "MAGEEC monitor, --point 1 --shunt 1."
         )
-    return find_rig(rig)[1].probe
+    name, found = find_rig(rig)
+    if found.virtual:
+        raise InputError(f"Rig '{name}' is virtual, and `probe` reads only real instruments.")
+    return found.probe

@@ -37,24 +37,32 @@ def command(
         Path | None,
         typer.Option("--from", metavar="FILE", help="Start from pyenergy's ~/.measurementrc."),
     ] = None,
+    virtual: Annotated[
+        bool,
+        typer.Option("--virtual", help="A simulated rig to rehearse on. Its figures are modelled."),
+    ] = False,
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace a rig of the same name.")
     ] = False,
 ) -> None:
     """Describe a wired rig: its board, debugger and probe. Nothing is flashed or powered."""
+    from mageec_energy.boards import find_board
     from mageec_energy.cli import setup_prompts
     from mageec_energy.rigs.config import load_rigs, rig_file
-    from mageec_energy.rigs.setup import add_rig, default_name, describe_rig
+    from mageec_energy.rigs.setup import add_rig, describe_rig
 
+    if virtual:
+        board, name = board or "stm32f0", name or "virtual"
+        points, shunts = points or [1], shunts or [1.0]
     probe = probe_table(kind, serial, points, shunts, pin, extras)
     load_rigs()  # a broken rig file is reported before any question is asked
     if board is None:
         board = setup_prompts.ask_board()
-        name, replace = setup_prompts.ask_name(name, default_name(board), replace)
+        name, replace = setup_prompts.ask_name(name, find_board(board).name, replace)
         debugger = debugger or setup_prompts.ask_debugger(name, board)
         probe, measurementrc = setup_prompts.ask_probe(probe, board, measurementrc), None
-    name = name or default_name(board)
-    rig = describe_rig(name, board, probe, measurementrc, debugger, flasher, erase_limit)
+    name = name or find_board(board).name
+    rig = describe_rig(name, board, probe, measurementrc, debugger, flasher, erase_limit, virtual)
     if backup := add_rig(name, rig, replace):
         note(f"The earlier file is kept as {backup}.")
     print(f"Saved rig '{name}' in {rig_file()}.")
@@ -62,4 +70,6 @@ def command(
     note(f"Debugger: {debugger_text}. Probe: {', '.join(sorted(rig.probe.claims()))}.")
     if supplied_v := rig.probe.supplied_v():
         note(f"While a command uses the probe, it will power the chip at {supplied_v:g} V.")
+    if virtual:
+        note(f"It is simulated, so its figures are modelled. To use it, add --rig {name}.")
     note("Next, check it with `mageec-energy doctor`.")

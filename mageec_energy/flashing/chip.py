@@ -39,6 +39,10 @@ class Chip:
         core = _CORES.get(self._word(_CPUID) >> 4 & 0xFFF, "core of another kind")
         if core != board.core:
             raise self._wrong_chip(f"a {core}, not a {board.core}")
+        device_id = self._word(family.dbgmcu_idcode) & 0xFFF
+        # 0 says nothing: the register's block may have no clock.
+        if board.device_ids and device_id not in (0, *board.device_ids):
+            raise self._wrong_chip(f"the device id {device_id:#x}, not {board.device_ids[0]:#x}")
         size_at = family.flash_size_halfword
         flash_kib = self._word(size_at & ~3) >> 8 * (size_at & 3) & 0xFFFF
         if 1024 * flash_kib < board.flash_bytes:

@@ -1,6 +1,6 @@
 """Fit the emulator's energy model to measurements of the same images."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -38,24 +38,32 @@ class Calibration:
     errors: pd.DataFrame
     programs: int
     images: int
+    # The readings are a virtual rig's, so the fit says nothing of any real board.
+    simulated: bool = False
 
     def mean_absolute(self, column: str = "error") -> float:
         """Over held-out images, with every program counting alike."""
         return float(self.errors[column].abs().groupby(self.errors["program"]).mean().mean())
 
 
+def has_probe_readings(data: Dataset) -> bool:
+    """Whether a probe gave its energies, be it a real one or a virtual rig's."""
+    return data.source is Source.PROBE or (data.source is Source.MODEL and "probe" in data.setup)
+
+
 def calibrate(
     data: Dataset, output: Path | None = None, *, splits: int = 10, seed: int = 0
 ) -> Calibration:
-    """Fit a model to a campaign measured with a probe, and write it to `output` if given."""
+    """Fit a model to a campaign from a rig, and write it to `output` if given."""
     require(
         output is None or output.suffix.lower() == ".toml",
         f"A model is a TOML file, so its name ends in .toml, unlike {output}.",
     )
     require(
-        data.source is Source.PROBE,
+        has_probe_readings(data),
         f"This campaign's energies are {data.source.adjective}, and a model can be calibrated "
-        "only against a probe. Wire a rig, run `mageec-energy setup`, and measure again.",
+        "only against a probe. Run `mageec-energy setup`, with --virtual to rehearse, and measure "
+        "on that rig.",
     )
     build = ["program", "flags"]
     counts = data.runs.groupby(build, observed=True)[_COUNTERS].first()
@@ -67,6 +75,9 @@ def calibrate(
         "board that the emulator covers. Calibrate from a campaign on stm32f0.",
     )
     fitted = fit_energy_model(images, splits=splits, seed=seed)
+    if data.source is Source.MODEL:
+        name = f"rehearsal, fitted to simulated readings of {counted(fitted.programs, 'program')}"
+        fitted = replace(fitted, model=replace(fitted.model, name=name), simulated=True)
     if output is not None:
         text = model_text(fitted.model, data.setup["board"], int(data.setup["clock_hz"]))
         write_atomically(output, text.encode())

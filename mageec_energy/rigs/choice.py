@@ -10,7 +10,7 @@ from mageec_energy.errors import InputError
 from mageec_energy.probes.kinds import attached_probes
 from mageec_energy.results import Source
 from mageec_energy.rigs.base import DEFAULT_TIMEOUT_S, Rig
-from mageec_energy.rigs.config import RigSettings, find_rig, load_rigs, rig_file
+from mageec_energy.rigs.config import RigSettings, find_rig, load_rigs, real_rigs, rig_file
 from mageec_energy.rigs.emulated import EmulatedRig
 from mageec_energy.rigs.wired.rig import WiredRig, open_wired
 
@@ -47,7 +47,7 @@ def open_rig(
     chosen = {} if emulate else _wired_rigs(board, names)
     if not chosen:
         rig = EmulatedRig(board, timeout_s)
-        why = "" if emulate else f", since no rig is configured and {_why_no_probe()}"
+        why = "" if emulate else f", since {_why_no_rig()} and {_why_no_probe()}"
         announce(f"Emulating {board.name}{why}. {_MODELLED}")
         yield rig
         return
@@ -65,7 +65,7 @@ def open_rig(
 
 def _wired_rigs(board: Board, names: Sequence[str]) -> dict[str, RigSettings]:
     """Empty only if there is no sign of any hardware."""
-    rigs = dict(map(find_rig, names)) or load_rigs()
+    rigs = dict(map(find_rig, names)) or real_rigs()
     fitting = {name: rig for name, rig in rigs.items() if find_board(rig.board) == board}
     if rigs and (not fitting or (names and fitting != rigs)):
         others = ", ".join(
@@ -77,10 +77,14 @@ def _wired_rigs(board: Board, names: Sequence[str]) -> dict[str, RigSettings]:
         )
     if not rigs and (probes := attached_probes()):
         raise InputError(
-            f"A probe is attached ({probes[0].description}), but no rig is configured. Run "
+            f"A probe is attached ({probes[0].description}), but no rig has it. Run "
             "`mageec-energy setup` to measure with it, or add --emulate."
         )
     return fitting
+
+
+def _why_no_rig() -> str:
+    return "--rig does not name the virtual rig" if load_rigs() else "no rig is configured"
 
 
 def _why_no_probe() -> str:
@@ -98,7 +102,7 @@ def _introduction(board: Board, rig: WiredRig) -> str:
     rigs = ", ".join(
         f"'{link.name}' ({link.settings.probe.kind} probe, {link.flasher_kind})" for link in links
     )
-    where = f"{board.name} on rig{'s' * (len(links) > 1)} {rigs}"
-    return (
-        f"Simulating {where}. {_MODELLED}" if rig.source is Source.MODEL else f"Measuring {where}."
-    )
+    where = f"rig{'s' * (len(links) > 1)} {rigs}"
+    if rig.source is Source.MODEL:
+        return f"Simulating {board.name} on virtual {where}. {_MODELLED}"
+    return f"Measuring {board.name} on {where}."

@@ -1,14 +1,13 @@
 """The rig file: which board, debugger and probe make up each wired rig."""
 
 import re
-from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import pydantic
 
 from mageec_energy import paths
-from mageec_energy.boards import Board, find_board, known_boards
+from mageec_energy.boards import Board, board_file, find_board
 from mageec_energy.errors import InputError
 from mageec_energy.probes.kinds import AnyProbeSettings
 from mageec_energy.probes.settings import ProbeSettings
@@ -26,16 +25,20 @@ class RigSettings(Table):
     flasher: Literal["pyocd", "openocd"] | None = None  # None: the board's usual one
     # None: stop short of the chip's rating.
     erase_limit: Annotated[int, pydantic.Field(gt=0, strict=True)] | None = None
+    # Simulated, for rehearsals. It is used only where it is named.
+    virtual: bool = False
     probe: AnyProbeSettings
 
     @pydantic.field_validator("board")
     @classmethod
     def _check_board(cls, given: str) -> str:
+        if path := board_file(given):
+            given = str(rig_file().resolve().parent / path)
         try:
             board = find_board(given)
         except InputError as error:
             raise ValueError(str(error).removesuffix(".")) from error
-        return board.name if board in known_boards() else given
+        return given if path else board.name
 
     @pydantic.field_validator("flasher", mode="before")
     @classmethod
@@ -48,6 +51,14 @@ class RigSettings(Table):
             raise ValueError(problem)
         return self
 
+    @pydantic.model_validator(mode="after")
+    def _check_virtual(self) -> Self:
+        # OpenOCD, or the driver of any other probe, would reach real hardware.
+        parts = self.board, self.probe.kind, self.flasher or "pyocd"
+        if self.virtual and parts != ("stm32f0", "mageec", "pyocd"):
+            raise ValueError("the virtual rig is an stm32f0 with a mageec probe, flashed by pyocd")
+        return self
+
     def claims(self) -> set[str]:
         """What no second rig may use."""
         return self.probe.claims() | {f"the debugger {(self.debugger_serial or '').upper()}"}
@@ -58,22 +69,23 @@ class RigFile(Table):
 
     @pydantic.model_validator(mode="after")
     def _check_rigs_are_apart(self) -> Self:
+        several = sum(not rig.virtual for rig in self.rigs.values()) > 1
+        owners: dict[str, str] = {}
         for name, rig in self.rigs.items():
             if not _NAME.fullmatch(name):
                 raise ValueError(f"the rig name {name!r} must be {_NAME_RULE}")
             # An ST-Link V1 is told from the others by its USB id.
             is_v1 = find_board(rig.board).debugger == "stlink-v1"
-            if rig.debugger_serial is None and len(self.rigs) > 1 and not is_v1:
+            if rig.debugger_serial is None and several and not is_v1:
                 raise ValueError(
                     f"rigs.{name}.debugger_serial is needed once there are several rigs, so that "
                     "the right board is flashed; `mageec-energy doctor` lists the debuggers"
                 )
-        for (name, rig), (other_name, other) in combinations(self.rigs.items(), 2):
-            if shared := sorted(rig.claims() & other.claims()):
-                raise ValueError(
-                    f"rigs '{name}' and '{other_name}' both use {' and '.join(shared)}; "
-                    "give each rig its own"
-                )
+            for part in sorted(rig.claims()):
+                if (owner := owners.setdefault(part, name)) != name:
+                    raise ValueError(
+                        f"rigs '{owner}' and '{name}' both use {part}; give each rig its own"
+                    )
         return self
 
 
@@ -120,21 +132,23 @@ def rig_file() -> Path:
     return paths.config_dir() / "rigs.toml"
 
 
-def load_rigs(path: Path | None = None) -> dict[str, RigSettings]:
-    """The configured rigs by name. Without a rig file in the usual place there are none."""
-    if path is None and not rig_file().exists():
-        return {}
-    return read_toml(path or rig_file(), RigFile).rigs
+def load_rigs() -> dict[str, RigSettings]:
+    """The configured rigs by name. Without a rig file there are none."""
+    return read_toml(rig_file(), RigFile).rigs if rig_file().exists() else {}
+
+
+def real_rigs() -> dict[str, RigSettings]:
+    return {name: rig for name, rig in load_rigs().items() if not rig.virtual}
 
 
 def find_rig(name: str | None = None) -> tuple[str, RigSettings]:
-    """The rig called `name`, or with no name the only rig."""
+    """The rig called `name`, or with no name the only real one."""
     rigs = load_rigs()
     if not rigs:
         raise InputError(f"No rig is configured in {rig_file()}. Run `mageec-energy setup`.")
-    if name is None and len(rigs) == 1:
-        (name,) = rigs
+    if name is None and len(real := real_rigs()) == 1:
+        (name,) = real
     if name is None or name not in rigs:
-        problem = "There are several rigs" if name is None else f"There is no rig '{name}'"
+        problem = "There is no single real rig" if name is None else f"There is no rig '{name}'"
         raise InputError(f"{problem} in {rig_file()}. Give --rig one of: {', '.join(rigs)}.")
     return name, rigs[name]

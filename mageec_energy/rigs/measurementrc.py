@@ -24,7 +24,7 @@ def default_measurementrc() -> Path:
 
 def read_measurementrc(path: Path, board: str) -> MageecSettings:
     """The entry for `board`, such as "stm32f0". Entries for other platforms are not looked at."""
-    platforms = _read_object(path)
+    platforms = _read_object(path.expanduser())
     names = [name for name in platforms if _plain(name).removesuffix("discovery") == board]
     if len(names) != 1:
         raise InputError(

@@ -15,7 +15,7 @@ from mageec_energy.flashing.host import current_host
 from mageec_energy.flashing.wear import Wear
 from mageec_energy.probes.mageec_serial.image import build_firmware
 from mageec_energy.rigs import debuggers
-from mageec_energy.rigs.config import load_rigs, rig_file
+from mageec_energy.rigs.config import real_rigs, rig_file
 from mageec_energy.toolchain.image import read_image
 
 STOCK_BY_HAND = (
@@ -37,7 +37,7 @@ class Flashed:
 def probe_debugger(serial: str | None = None) -> str:
     """`serial`, or else the one attached debugger that no rig uses. Never that of a target."""
     targets = {}
-    for name, rig in load_rigs().items():
+    for name, rig in real_rigs().items():
         if find_board(rig.board).debugger == "stlink-v1":
             continue  # it is another USB device than the shield's debugger
         if rig.debugger_serial is None:

@@ -9,13 +9,14 @@ from typing import Any
 
 import tomli_w
 
-from mageec_energy.boards import find_board
+from mageec_energy.boards import board_file, find_board
 from mageec_energy.errors import InputError
 from mageec_energy.flashing.base import MONITORS_DEBUGGER
 from mageec_energy.probes.kinds import probe_settings
 from mageec_energy.rigs import debuggers
 from mageec_energy.rigs.config import RigFile, RigSettings, load_rigs, rig_file
 from mageec_energy.rigs.measurementrc import read_measurementrc
+from mageec_energy.rigs.virtual import rehearsing
 from mageec_energy.tomlfile import check_table
 
 
@@ -27,30 +28,35 @@ def describe_rig(
     debugger_serial: str | None = None,
     flasher: str | None = None,
     erase_limit: int | None = None,
+    virtual: bool = False,
 ) -> RigSettings:
     """Complete a rig from `measurementrc`, then from what is attached where only one thing is."""
     board_name = find_board(board).name
     if measurementrc is not None:
-        probe = read_measurementrc(measurementrc.expanduser(), board_name).describe() | probe
-    if debugger_serial is None and (free := free_debuggers(name, board)):
-        if len(free) > 1:
-            raise InputError(
-                f"Several debuggers are attached. Give --debugger one of: {', '.join(free)}. "
-                + MONITORS_DEBUGGER
-            )
-        (debugger_serial,) = free
+        probe = read_measurementrc(measurementrc, board_name).describe() | probe
+    if virtual:
+        probe = {"kind": "mageec"} | probe
+    with rehearsing(virtual):
+        debugger_serial = debugger_serial or _only_free_debugger(name, board)
+        probe_found = probe_settings(probe, "The options")
     table = {
-        "board": str(Path(board).resolve()) if board.lower().endswith(".toml") else board,
+        "board": str(path.resolve()) if (path := board_file(board)) else board,
         "debugger_serial": debugger_serial,
         "flasher": flasher,
         "erase_limit": erase_limit,
-        "probe": probe_settings(probe, "The options"),
+        "virtual": virtual,
+        "probe": probe_found,
     }
     return check_table(table, RigSettings, "The options")
 
 
-def default_name(board: str) -> str:
-    return find_board(board).name
+def _only_free_debugger(rig_name: str, board: str) -> str | None:
+    if len(free := free_debuggers(rig_name, board)) > 1:
+        raise InputError(
+            f"Several debuggers are attached. Give --debugger one of: {', '.join(free)}. "
+            + MONITORS_DEBUGGER
+        )
+    return free[0] if free else None
 
 
 def free_debuggers(rig_name: str, board: str) -> list[str]:
@@ -107,7 +113,8 @@ def _write_with(name: str, rig: RigSettings, replace: bool, draft: Path, path: P
 
 
 def _as_toml(rigs: RigFile) -> str:
-    return tomli_w.dumps(rigs.model_dump(mode="json", exclude_none=True))
+    real = {name: {"virtual"} for name, rig in rigs.rigs.items() if not rig.virtual}
+    return tomli_w.dumps(rigs.model_dump(mode="json", exclude_none=True, exclude={"rigs": real}))
 
 
 def _reads_as(text: str, wanted: RigFile) -> bool:

@@ -129,7 +129,7 @@ def test_a_board_file_inherits_all_but_what_names_a_chip(tmp_path):
     )
     board = find_board(str(path))
     assert (board.rated_erases, board.clock_hz) == (1000, 20_000_000)
-    assert (board.emulated, board.pyocd_target) == (False, None)
+    assert (board.emulated, board.pyocd_target, board.device_ids) == (False, None, ())
 
 
 @pytest.mark.parametrize(
@@ -139,11 +139,14 @@ def test_a_board_file_inherits_all_but_what_names_a_chip(tmp_path):
         ('trigger_pin = "PA13"', "trigger_pin: .*debugger's"),
         ("clock_hz = 168000000", "needs clock_hz = 16000000"),
         ('runtime = "stm32h7"', "runtime: .*'stm32f0'"),
+        ('chip = "STM32F030R8"', "rated_erases"),
+        ("#" * 1_000_000, "1,000,000 bytes"),
         ("emulated = true", "only an STM32F0"),
         ('core = "cortex-m3"', "no FPU"),
         ("sector_bytes = [0]", "sector_bytes"),
         ('openocd_target = "a]; exec ls; [b.cfg"', "openocd_target"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_a_mistyped_board_file_names_the_key(tmp_path, line, words):
     (path := tmp_path / "board.toml").write_text(f'base = "stm32f4"\nname = "mine"\n{line}')

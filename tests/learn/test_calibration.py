@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,11 +8,13 @@ import statsmodels.api as sm
 from mageec_energy.boards import find_board
 from mageec_energy.campaign.measure import measure
 from mageec_energy.campaign.session import Settings
-from mageec_energy.dataset import Dataset, load
+from mageec_energy.dataset import load
 from mageec_energy.emulator.model import PUBLISHED_MODEL, Counts, EnergyModel
 from mageec_energy.emulator.model_file import model_text, read_model
 from mageec_energy.errors import InputError
 from mageec_energy.learn.calibration import calibrate, fit_energy_model
+from mageec_energy.report.calibration import calibration
+from mageec_energy.report.drawing import draw
 from mageec_energy.rigs import choice
 from mageec_energy.rigs.virtual import target
 from mageec_energy.rigs.virtual.bench import virtual_bench
@@ -141,10 +142,12 @@ def test_recovers_the_prices_of_a_virtual_chip_through_its_probe(monkeypatch, tm
     flags = ["-O0", "-O2"]
     monkeypatch.setattr(target, "PUBLISHED_MODEL", KNOWN)
     with virtual_bench() as (rig,):
-        monkeypatch.setattr(choice, "load_rigs", lambda: {rig.name: rig.settings})
+        monkeypatch.setattr(choice, "real_rigs", lambda: {rig.name: rig.settings})
         wired = measure(programs, Settings(output=tmp_path / "w.h5", repeats=1), flags=flags)
-    result = calibrate(Dataset(replace(wired.contents, setup=wired.setup | {"source": "probe"})))
+    result = calibrate(wired)
     assert result.images == 14
     assert result.model.event_nj == pytest.approx(KNOWN.event_nj, rel=0.01)
-    with pytest.raises(InputError, match="are modelled"):
-        calibrate(wired)
+    section = calibration(result)
+    picture = draw(section.plot, "", "svg").decode()
+    shown = [result.model.name, section.findings[0], section.tables[1].title, picture]
+    assert all("simulated" in text and "measured" not in text for text in shown)

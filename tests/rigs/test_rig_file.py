@@ -6,10 +6,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from mageec_energy.boards import find_board
 from mageec_energy.errors import InputError
 from mageec_energy.rigs.config import RigSettings, find_rig, load_rigs, rig_file
 from mageec_energy.rigs.measurementrc import read_measurementrc
-from mageec_energy.rigs.setup import add_rig
+from mageec_energy.rigs.setup import add_rig, describe_rig
 
 BENCH = """\
 # by the window
@@ -110,6 +111,25 @@ def test_a_mistake_names_the_key_and_what_it_allows(old, new, words):
     assert [word for word in words if word not in str(caught.value)] == []
 
 
+def test_a_board_file_is_found_from_the_rig_file(tmp_path, monkeypatch):
+    for folder, name in ((tmp_path, "beside"), (tmp_path / "elsewhere", "decoy")):
+        folder.mkdir(exist_ok=True)
+        (folder / "mine.toml").write_text(f'base = "stm32f0"\nname = "{name}"')
+    monkeypatch.chdir(tmp_path / "elsewhere")
+    assert find_board(load(BENCH.replace("stm32f0", "mine.toml"))["bench"].board).name == "beside"
+    monkeypatch.setenv("HOME", str(tmp_path))
+    for typed, name in (("mine.toml", "decoy"), ("~/mine.toml", "beside")):
+        given = describe_rig("shelf", typed, rig().probe.describe(), debugger_serial="066B")
+        assert find_board(given.board).name == name
+
+
+def test_a_file_over_the_size_limit_is_refused(tmp_path):
+    with pytest.raises(InputError, match="1,000,000 bytes"):
+        load(BENCH + "#" * 1_000_000)
+    with pytest.raises(InputError, match="1,000,000 bytes"):
+        imported(tmp_path, {"stm32f0discovery": ENTRY, "notes": " " * 1_000_000})
+
+
 def test_a_supply_above_the_rating_of_the_chip_is_refused():
     text = '[rigs.a]\nboard = "stm32f0"\nprobe = { kind = "ppk2", supply_v = %s }'
     assert load(text % 3.3)["a"].probe.supplied_v() == 3.3
@@ -150,8 +170,8 @@ def test_replacing_needs_consent_and_keeps_every_earlier_file():
     first = add_rig("bench", rig(), replace=True)
     second = add_rig("bench", rig(point=3), replace=True)
     assert first.read_text() == BENCH
-    assert load_rigs(second) == {"bench": rig()}
     assert load_rigs() == {"bench": rig(point=3)}
+    assert load(second.read_text()) == {"bench": rig()}
 
 
 def test_a_file_that_cannot_be_appended_to_is_rewritten():

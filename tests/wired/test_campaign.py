@@ -69,6 +69,7 @@ def test_hardware_never_gives_way_to_the_emulator(cli, rig, tmp_path, case, argu
     ("lines", "words"),
     [
         ('core = "cortex-m3"\nemulated = false', "a cortex-m0, not a cortex-m3"),
+        ("device_ids = [0x448]", "device id 0x440, not 0x448"),
         ("flash_bytes = 131072", "64 KiB of flash, not 128"),
     ],
 )
@@ -78,6 +79,14 @@ def test_the_wrong_chip_is_not_flashed(rig, configure, tmp_path, lines, words):
     with pytest.raises(InputError, match=words):
         runs_of(tmp_path, ["crc32"], board=str(path))
     assert not rig.target.erases
+
+
+def test_a_larger_stm32f030_does_not_pass_for_an_stm32f051(rig, tmp_path):
+    rig.target.idcode = 0x1000_6442  # an STM32F030xC's, by RM0360
+    with pytest.raises(InputError, match="0x442, not 0x440, so it is no STM32F051R8"):
+        runs_of(tmp_path, ["crc32"])
+    rig.target.idcode = 0
+    assert list(runs_of(tmp_path, ["crc32"])["status"]) == ["ok"]
 
 
 def test_only_changed_pages_are_erased_and_all_are_counted(rig, tmp_path):

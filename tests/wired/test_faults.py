@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from mageec_energy import dataset
-from mageec_energy.errors import DeviceError
+from mageec_energy.errors import DeviceError, ReadingError
+from mageec_energy.probes.mageec.probe import MageecProbe
 from tests.wired.programs import SCALED, modelled, rounds, runs_of, write
 
 
@@ -165,3 +166,42 @@ def test_a_build_that_spoils_its_own_windows_is_a_row_not_a_stop(unmodelled_boar
         "crc32": "ok",
         "program": "bad_reading",
     }
+
+
+# With -DTAKE, it makes PA13 and PA14 analog, as low-power code does with pins it thinks unused.
+TAKES_DEBUG_PINS = SCALED.replace(
+    "return",
+    """
+#ifdef TAKE
+    *(volatile unsigned *)0x40021014 |= 1 << 17;
+    *(volatile unsigned *)0x48000000 |= 15 << 26;
+#endif
+    return""",
+)
+
+
+@pytest.mark.parametrize("on_board", [False, True])
+def test_a_build_that_takes_the_debug_pins_is_a_row_not_a_stop(request, rig, tmp_path, on_board):
+    board = request.getfixturevalue("unmodelled_board") if on_board else "stm32f0"
+    program = [write(tmp_path, TAKES_DEBUG_PINS)]
+    for good in (rounds(1), rounds(2)):  # the second time resumes
+        runs = runs_of(tmp_path, program, ["-O2 -DTAKE", *good], board=board).set_index("flags")
+        assert dict(runs["status"]) == {"-O2 -DTAKE": "bad_reading", **dict.fromkeys(good, "ok")}
+        assert "PA13" in runs["reason"]["-O2 -DTAKE"]
+        assert rig.target.has_debug_pins()
+
+
+def test_without_a_reset_line_the_stop_names_it(rig, tmp_path):
+    rig.debugger.reset_is_wired = False
+    with pytest.raises(DeviceError, match="wire NRST"):
+        runs_of(tmp_path, [write(tmp_path, TAKES_DEBUG_PINS)], ["-O2 -DTAKE"])
+
+
+def test_a_probe_that_refuses_to_be_armed_once_costs_no_row(rig, tmp_path, monkeypatch):
+    def refuse_once(probe):
+        monkeypatch.setattr(MageecProbe, "arm", arm)
+        raise ReadingError("The probe was restarted.")
+
+    arm = MageecProbe.arm
+    monkeypatch.setattr(MageecProbe, "arm", refuse_once)
+    assert list(runs_of(tmp_path, ["crc32"])["status"]) == ["ok"]

@@ -108,3 +108,18 @@ def test_a_failure_has_the_status_that_the_emulator_gives(run, body, status):
         done = run(body, "--json", *rig_choice)
         result = json.loads(done.stdout)
         assert (done.returncode, result["status"], result["energy_j"]) == (1, status, None)
+
+
+def test_an_image_that_takes_the_debug_pins_leaves_the_rig_usable(run):
+    take = "*(volatile unsigned *)0x40021014 |= 1 << 17; *(volatile unsigned *)0x48000000 = ~0;"
+    at_once, afterwards, never = (
+        json.loads(run(body, "--json").stdout) for body in ("pin(1);" + take, PULSE + take, PULSE)
+    )
+    assert (at_once["status"], at_once["energy_j"]) == ("bad_reading", None)
+    assert afterwards["energy_j"] == pytest.approx(never["energy_j"], rel=0.005)
+
+
+def test_an_image_over_the_size_limit_is_refused_unread(cli, tmp_path):
+    with (tmp_path / "big.elf").open("wb") as file:
+        file.truncate(256_000_001)
+    assert "256,000,000 bytes" in cli("run", "big.elf", "--board", "stm32f0").stderr

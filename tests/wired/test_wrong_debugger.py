@@ -17,6 +17,7 @@ from mageec_energy.rigs.wired.rig import open_wired
 from mageec_energy.toolchain.image import read_image
 
 F4 = find_board("stm32f4")
+IDCODE = {0xE004_2000: 0x1007_6413}
 
 
 class F407:
@@ -28,7 +29,7 @@ class F407:
     def read(self, address, count):
         if address == FLASH_BASE:
             return list(struct.unpack_from(f"<{count}I", self.flash))
-        return [{0xE000_ED00: 0x410F_C241, 0x1FFF_7A20: 1024 << 16}.get(address, 7)]
+        return [{0xE000_ED00: 0x410F_C241, 0x1FFF_7A20: 1024 << 16, **IDCODE}.get(address, 7)]
 
     reset_and_halt = close = staticmethod(lambda: None)
 

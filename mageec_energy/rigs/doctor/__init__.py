@@ -27,9 +27,10 @@ def diagnose(rig_name: str | None = None, flash: bool = True) -> Iterator[Findin
         file_finding = Finding("rig file", Verdict.OK, listed if rigs else "No rig is configured.")
     compiler = check_compiler([find_board(rig.board) for rig in rigs.values()])
     yield compiler
-    yield check_usb(needed=bool(rigs))
+    any_real = not all(rig.virtual for rig in rigs.values())
+    yield check_usb(needed=any_real)
     yield file_finding
-    if not rigs and file_finding.verdict is Verdict.OK:
+    if not (any_real or chosen) and file_finding.verdict is Verdict.OK:
         yield from check_attached()
     why_not_flash = None
     if not flash:

@@ -13,6 +13,7 @@ from mageec_energy.probes.settings import ProbeSettings
 from mageec_energy.rigs import debuggers
 from mageec_energy.rigs.config import RigSettings
 from mageec_energy.rigs.doctor.finding import Finding, Verdict
+from mageec_energy.rigs.virtual import rehearsing
 from mageec_energy.rigs.wired.link import Link
 from mageec_energy.rigs.wired.rig import WiredRig, open_wired
 
@@ -20,8 +21,10 @@ _SAMPLE_S = 0.1
 
 
 def check_rig(name: str, settings: RigSettings, why_not_flash: str | None) -> Iterator[Finding]:
-    for finding in _findings(name, settings, why_not_flash):
-        yield replace(finding, rig=name)
+    label = "Simulated: " if settings.virtual else ""
+    with rehearsing(settings.virtual):
+        for finding in _findings(name, settings, why_not_flash):
+            yield replace(finding, rig=name, message=label + finding.message)
 
 
 def _findings(name: str, settings: RigSettings, why_not_flash: str | None) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -54,8 +54,11 @@ class _Usb(VirtualUsb):
 
 
 @contextmanager
-def virtual_bench(count: int = 1) -> Iterator[list[VirtualRig]]:
-    """Within the block, these rigs are all that is attached. Their figures count as modelled."""
+def virtual_bench(count: int = 1, state_dir: Path | None = None) -> Iterator[list[VirtualRig]]:
+    """Within the block, these rigs are all that is attached. Their figures count as modelled.
+
+    Their erase counts end with the block, unless `state_dir` keeps them.
+    """
     rigs = [VirtualRig(number) for number in range(1, count + 1)]
     usb = _Usb(*(rig.monitor for rig in rigs))
     clock = usb.clock = _Clock(rigs[0].monitor)
@@ -66,7 +69,7 @@ def virtual_bench(count: int = 1) -> Iterator[list[VirtualRig]]:
         return [rig.debugger for rig in rigs if rig.debugger.plugged_in]
 
     with (
-        tempfile.TemporaryDirectory(prefix="mageec-") as state,
+        nullcontext(state_dir) if state_dir else tempfile.TemporaryDirectory() as state,
         use_bus(Bus(usb, clock.monotonic, clock.sleep)),
         use_host(Host(debuggers, clock.monotonic, clock.sleep, lambda: Path(state))),
     ):

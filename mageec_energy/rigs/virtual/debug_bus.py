@@ -70,9 +70,9 @@ class DebugBus:
         elif address not in _EMPTY_UNITS:
             self._target.machine.write(address, size, value)
 
-    def reset(self) -> None:
+    def reset(self, held: bool = False) -> None:
         self._was_reset = True
-        self._target.reset()
+        self._target.reset(held)
 
     def _status(self) -> int:
         target, was_reset, self._was_reset = self._target, self._was_reset, False

@@ -1,5 +1,6 @@
 """A debug probe on the virtual target, which unmodified pyOCD drives (Arm IHI 0031)."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -34,6 +35,7 @@ class VirtualSwdProbe(DebugProbe):  # type: ignore[misc]
     def __init__(self, serial: str, target: VirtualTarget) -> None:
         super().__init__()
         self.unique_id, self.plugged_in = serial, True
+        self.reset_is_wired = True
         self.on_use: Callable[[Wires], None] = lambda monitor: None
         self._target, self._bus = target, DebugBus(target)
         self._control, self._csw, self._address = 0, _DEVICE_ENABLED, 0
@@ -63,6 +65,8 @@ class VirtualSwdProbe(DebugProbe):  # type: ignore[misc]
         if self.is_open or not self.plugged_in:
             raise exceptions.ProbeError("the device is busy or gone")
         self.is_open = True
+        # A failed connection leaves pyOCD's lock held. A real ST-Link is then listed afresh.
+        self._lock = threading.RLock()
 
     def close(self) -> None:
         self.is_open = False
@@ -77,9 +81,9 @@ class VirtualSwdProbe(DebugProbe):  # type: ignore[misc]
         pass
 
     def assert_reset(self, asserted: bool) -> None:
-        with self._transfer():
-            if self._in_reset and not asserted:
-                self._bus.reset()
+        with self._transfer(over_swd=False):
+            if self.reset_is_wired and asserted != self._in_reset:
+                self._bus.reset(held=asserted)
             self._in_reset = asserted
 
     def is_reset_asserted(self) -> bool:
@@ -141,14 +145,14 @@ class VirtualSwdProbe(DebugProbe):  # type: ignore[misc]
         return address, size
 
     @contextmanager
-    def _transfer(self) -> Iterator[None]:
+    def _transfer(self, over_swd: bool = True) -> Iterator[None]:
         monitor = self._target.monitor
         self.on_use(monitor)
         with monitor.lock:
             monitor.advance(_TRANSFER_S)
             if not self.is_open:
                 raise exceptions.ProbeDisconnected("no such device")
-            if not self._target_has_power:
+            if over_swd and not (self._target_has_power and self._target.has_debug_pins()):
                 raise exceptions.TransferError("no answer from the target")
             try:
                 yield

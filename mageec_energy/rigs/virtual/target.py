@@ -10,7 +10,7 @@ from mageec_energy.boards import RAM_BASE, Board
 from mageec_energy.emulator import core
 from mageec_energy.emulator.machine import End, Halt, Machine
 from mageec_energy.emulator.model import PUBLISHED_MODEL, Counts
-from mageec_energy.emulator.peripherals import Registers
+from mageec_energy.emulator.peripherals import Port, Registers
 from mageec_energy.rigs.virtual.chip_parts import CountingFlashInterface, SysTick
 from mageec_energy.rigs.virtual.wires import Wires
 
@@ -20,7 +20,9 @@ _IDLE_A, _DEBUG_A = 0.003, 0.001
 # The core runs this far ahead of what the monitor has been shown.
 _SLICE_S = 0.01
 _SYSTEM_MEMORY = 0x1FFF_F400
-_DBGMCU, _DEVICE_ID = 0x4001_5800, 0x2000_6440
+_DBGMCU = 0x4001_5800
+# In port A's MODER: the bits of PA13 and PA14, and the mode that a reset gives them.
+_DEBUG_PINS, _DEBUG_MODE = 0x3C00_0000, 0x2800_0000
 _LOCKUP_PC = 0xFFFF_FFFE
 _FRAME_BYTES, _STACKED_PC = 32, 24
 
@@ -46,6 +48,7 @@ class VirtualTarget:
         self.wire: Callable[[bool], None] = partial(monitor.set_pin, "PA0")
         self.clock_error = 0.0  # 0.01 is an oscillator that runs 1% fast
         self.current_gain = 1.0
+        self.idcode = 0x2000_6440  # of DBGMCU, from the next reset on
         self.spoiled_writes = 0  # this many more halfwords reach the flash wrong
         self.debug_enabled = self.catch_reset = False
         self.halted = self.locked_up = self.in_fault_handler = False
@@ -56,7 +59,8 @@ class VirtualTarget:
         self._edges: list[tuple[Counts, bool]] = []
         self.reset()
 
-    def reset(self) -> None:
+    def reset(self, held: bool = False) -> None:
+        """`held` is while the reset line stays low."""
         self.freeze()
         machine = self.machine
         machine.reset()
@@ -64,7 +68,7 @@ class VirtualTarget:
         self._show(_IDLE_A, False)
         self.locked_up = self.in_fault_handler = False
         self.halted = True
-        if not (self.debug_enabled and self.catch_reset):
+        if not (held or (self.debug_enabled and self.catch_reset)):
             self.resume()
 
     def halt(self) -> None:
@@ -90,13 +94,19 @@ class VirtualTarget:
         port = self.machine.peripherals.ports[board.trigger_port]
         return port.read(port.MODER) >> 2 * board.trigger_bit & 3 == 1
 
+    def has_debug_pins(self) -> bool:
+        """False once a program has given them another job."""
+        port = self.machine.peripherals.ports[0]
+        return port.read(port.MODER) & _DEBUG_PINS == _DEBUG_MODE
+
     def _fit_parts(self) -> None:
         machine, blocks = self.machine, self.machine.peripherals.blocks
+        machine.peripherals.ports[0].values[Port.MODER] = _DEBUG_MODE
         identity = {
             0x3AC + at: int.from_bytes(self._unique_id[at : at + 4], "little") for at in (0, 4, 8)
         }
         blocks[_SYSTEM_MEMORY] = Registers(identity | {0x3CC: machine.board.flash_bytes // 1024})
-        blocks[_DBGMCU].values[0] = _DEVICE_ID
+        blocks[_DBGMCU].values[0] = self.idcode
         blocks[0xE000_E000] = SysTick(lambda: machine.counts.cycles)
         CountingFlashInterface.fit(machine, self.erases.update, self._spoil)
 

@@ -23,7 +23,10 @@ def measure_foreign(link: Link, image: Image, timeout_s: float) -> Reading | Out
             "and flashing it would wipe any boot loader there. Link it at that address."
         )
     for _ in range(ATTEMPTS):
-        result, position = _run(link, image, timeout_s)
+        try:
+            result, position = _run(link, image, timeout_s)
+        except ReadingError as error:  # the link has tried again already
+            return Outcome(Status.BAD_READING, str(error))
         if position and position.faulted:
             return fault_at(image, position.pc, position.sp)
         if isinstance(result, Reading):

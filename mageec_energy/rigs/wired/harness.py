@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from mageec_energy.boards import RAM_BASE
+from mageec_energy.errors import ReadingError
 from mageec_energy.results import Status
 from mageec_energy.rigs.base import Outcome
 from mageec_energy.rigs.checking import STACK_OVERFLOW, Answer, exit_failure
@@ -26,9 +27,12 @@ def execute_on_board(link: Link, timeout_s: float, image: Image, request: Reques
         answer = await_answer(link, image, request, started_s, timeout_s + _GRACE_S)
         return replace(answer, run_s=link.host.monotonic() - started_s)
 
-    answer = link.run(image, run)
-    # A failure counts against the build only if it is not down to a glitch.
-    return link.run(image, run) if answer.failure else answer
+    try:
+        answer = link.run(image, run)
+        # A failure counts against the build only if it is not down to a glitch.
+        return link.run(image, run) if answer.failure else answer
+    except ReadingError as error:
+        return Answer(Outcome(Status.BAD_READING, str(error)))
 
 
 def submit(link: Link, request: Request) -> None:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import TypeVar
 
 from mageec_energy.boards import find_board
-from mageec_energy.errors import DeviceError, InputError, ToolError
+from mageec_energy.errors import DeviceError, InputError, ReadingError, ToolError
 from mageec_energy.flashing.advice import AdvisedError
 from mageec_energy.flashing.chip import Chip
 from mageec_energy.flashing.choice import choose_flasher, open_flasher
@@ -22,8 +22,11 @@ T = TypeVar("T")
 _FIRST_PAUSES_S = (0.2, 0.3)
 # Enough for a hub to come back, or for someone to push a cable in again.
 _RECOVERY_PAUSES_S = (0.1, 0.4, 1.5, 3, 5, 10, 15, 25)
+# A run that loses a device this often, though reconnecting works, may itself be the cause.
+_MOST_LOST_RUNS = 3
 _POWER_UP_S = 0.2  # for the supply to settle, and the reset line to rise
 _STEP_S = 0.1  # a pause hears of Ctrl-C this often
+_NEEDS_RESET_LINE = " If the program took over the debugger's pins, wire NRST to the debugger."
 
 
 class RigLostError(AdvisedError, DeviceError):
@@ -62,18 +65,31 @@ class Link:
         return self._connections is not None
 
     def run(self, image: Image, action: Callable[[], T]) -> T:
-        """Load `image` and call `action`, from the start again if a device is lost meanwhile."""
+        """Load `image` and call `action`, from the start again if a device is lost meanwhile.
+
+        Raises ReadingError if that keeps happening while the image runs, and only then.
+        """
+        lost_runs = 0
 
         def load_and_act() -> T:
+            nonlocal lost_runs
             self.chip.load(image.flash, self.wear)
-            return action()
+            try:
+                return action()
+            except DeviceError as error:
+                if (lost_runs := lost_runs + 1) < _MOST_LOST_RUNS:
+                    raise
+                self.disconnect()
+                raise ReadingError(
+                    f"{error} That ended {lost_runs} runs in a row. A program can cause it too, by "
+                    "sleeping or by taking over the debugger's pins, PA13 and PA14."
+                ) from error
 
         try:
             return self._persist(load_and_act, _RECOVERY_PAUSES_S, tell=True)
         except DeviceError as error:
-            raise self.give_up(
-                f"did not recover in {sum(_RECOVERY_PAUSES_S):g} s. {error}"
-            ) from error
+            problem = f"did not recover in {sum(_RECOVERY_PAUSES_S):g} s. {error}"
+            raise self.give_up(problem + _NEEDS_RESET_LINE * bool(lost_runs)) from error
 
     def give_up(self, why: str) -> DeviceError:
         """The error that this and every later use of the rig ends with."""

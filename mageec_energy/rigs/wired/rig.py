@@ -13,6 +13,7 @@ from mageec_energy.programs.program import Program
 from mageec_energy.results import Source, Status
 from mageec_energy.rigs.base import DEFAULT_TIMEOUT_S, Outcome, Rig
 from mageec_energy.rigs.config import RigSettings
+from mageec_energy.rigs.virtual import rehearsing
 from mageec_energy.rigs.wired.drift import Drift
 from mageec_energy.rigs.wired.foreign import measure_foreign
 from mageec_energy.rigs.wired.link import Link
@@ -106,6 +107,8 @@ class WiredMeter:
             self._drift.before_image()
             outcome, recipe = examined or self._screen.examine(image)
             if recipe is None:
+                if outcome.status is Status.BAD_READING:
+                    self._drift.check()  # as below
                 return [replace(outcome, figures=self._station.labels)] * repeats
             try:
                 return [self._once(image, recipe, outcome, n == 0) for n in range(repeats)]
@@ -142,7 +145,10 @@ def open_wired(
     announce: Callable[[str], None] = lambda message: None,
 ) -> Iterator[WiredRig]:
     """Connect to each of `rigs`. Nothing is flashed yet."""
-    with ExitStack() as stack:
+    virtual = [name for name, settings in rigs.items() if settings.virtual]
+    if virtual and len(rigs) > 1:
+        raise InputError(f"Rig '{virtual[0]}' is virtual, so it cannot work beside another rig.")
+    with rehearsing(bool(virtual)), ExitStack() as stack:
         links = [
             stack.enter_context(closing(Link(name, settings, announce)))
             for name, settings in rigs.items()

@@ -50,6 +50,8 @@ class Windows:
                 if reading:
                     self._check_length(image, window, reading.time_s)
                     return reading
+            except ReadingError as error:  # the link has tried again already
+                raise Rejected(Outcome(Status.BAD_READING, str(error))) from error
             except Rejected:
                 if not (attempts_left := attempts_left - 1):
                     raise
@@ -63,7 +65,10 @@ class Windows:
         )
         limit_s = 2 * (settle_s + window.expected.run_s) + 0.5
         submit(link, request)
-        link.probe.arm()
+        try:
+            link.probe.arm()
+        except ReadingError as error:  # such as a probe that has just restarted
+            raise Rejected(Outcome(Status.BAD_READING, str(error))) from error
         started_s = link.host.monotonic()
         link.chip.flasher.release()
         in_time = link.host.monotonic() - started_s < settle_s
