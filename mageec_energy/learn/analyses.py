@@ -2,23 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from mageec_energy.dataset import Dataset
 from mageec_energy.dataset.flag_matrix import FlagMatrix
-from mageec_energy.features.names import MILEPOST_FEATURES
-from mageec_energy.learn import clusters
+from mageec_energy.features.names import DYNAMIC_PREFIX, MILEPOST_FEATURES
 from mageec_energy.learn.effects import flag_effects, planned_ratios
 from mageec_energy.learn.feature_study import study_features
 from mageec_energy.learn.inputs import TableError
-from mageec_energy.learn.markov import MarkovMixture, count_traces
 from mageec_energy.learn.pca import Components, principal_components
 from mageec_energy.learn.usefulness import Features, compare_features
 
+if TYPE_CHECKING:
+    from mageec_energy.learn.clusters import Selection
+
 DEFAULT_KS = (1, 2, 4, 8, 12, 16, 24, 32)
-_DYNAMIC_PREFIX = "dyn_"
 _HELD_OUT_TENTHS = 3
 
 
@@ -38,7 +39,7 @@ class FeatureStudy:
 
 @dataclass(frozen=True)
 class Behaviour:
-    selection: clusters.Selection
+    selection: "Selection"
     # By cluster: prior, mean length, and each instruction class's share.
     clusters: pd.DataFrame
     # By program: its commonest cluster with count, share and prior.
@@ -71,7 +72,7 @@ def analyse_features(data: Dataset, *, seed: int = 0) -> FeatureStudy:
     # A single flag or a level is something that a reader can act on.
     simple = FlagMatrix(ratios.columns).lengths <= 1
     study = study_features(features, ratios.loc[:, simple], seed=seed)
-    dynamic = features.columns.str.startswith(_DYNAMIC_PREFIX)
+    dynamic = features.columns.str.startswith(DYNAMIC_PREFIX)
     groups = {
         "all": features,
         "MILEPOST's 56": features.filter(MILEPOST_FEATURES),
@@ -83,7 +84,7 @@ def analyse_features(data: Dataset, *, seed: int = 0) -> FeatureStudy:
         for name, group in groups.items()
         if name == "all" or 0 < group.shape[1] < features.shape[1]
     }
-    return FeatureStudy(study, _usefulness(data, distinct, features.index))
+    return FeatureStudy(study, _usefulness(data, distinct, ratios, features.index))
 
 
 def analyse_behaviour(
@@ -93,8 +94,10 @@ def analyse_behaviour(
 
     The number of clusters is the one of `ks` that held-out families find likeliest.
     """
-    # Imported here, since the emulator is slow to load and no other analysis needs it.
+    # Imported here, since the emulator and scikit-learn are slow to load.
     from mageec_energy.features.dynamic import INSTRUCTION_CLASSES
+    from mageec_energy.learn import clusters
+    from mageec_energy.learn.markov import MarkovMixture, count_traces
     from mageec_energy.learn.traces import campaign_traces
 
     traces, changed = campaign_traces(data, sources, seed)
@@ -128,7 +131,7 @@ def analyse_behaviour(
         len(counts),
         [name for name in data.programs["program"] if name not in traces],
         changed,
-        _usefulness(data, groups, by_program.index),
+        _usefulness(data, groups, planned_ratios(data), by_program.index),
     )
 
 
@@ -142,9 +145,8 @@ def _families(data: Dataset) -> pd.Series:
 
 
 def _usefulness(
-    data: Dataset, groups: Mapping[str, Features], programs: "pd.Index[str]"
+    data: Dataset, groups: Mapping[str, Features], ratios: pd.DataFrame, programs: "pd.Index[str]"
 ) -> pd.DataFrame | str:
-    ratios = planned_ratios(data)
     try:
         return compare_features(
             groups, ratios[ratios.index.isin(programs)], data.folds, _families(data)

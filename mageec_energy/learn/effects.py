@@ -7,7 +7,6 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.linalg import orth
-from scipy.stats import false_discovery_control
 
 from mageec_energy.arrays import Floats
 from mageec_energy.dataset import Dataset
@@ -50,6 +49,8 @@ def flag_effects(costs: pd.DataFrame, families: pd.Series | None = None) -> pd.D
     programs and its 95% interval, as -0.02 for 2% less. Rows are sorted by `change`.
     `sure` allows for the number of flags tested, at a false discovery rate of 5%.
     """
+    from scipy.stats import false_discovery_control  # slow to load
+
     known = costs.where(costs > 0).dropna(how="all").dropna(axis=1, how="all")
     logs, matrix = np.log(known.to_numpy(float)), FlagMatrix(known.columns)
     groups = (known.index.to_series() if families is None else families)[known.index].to_numpy()

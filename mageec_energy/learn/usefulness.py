@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import ExtraTreesRegressor
 
 from mageec_energy.arrays import Floats
 from mageec_energy.learn.inputs import column_medians, filled, require
@@ -52,6 +51,8 @@ def compare_features(
 
 def _pick(features: Floats, known: Floats, train: np.ndarray) -> np.ndarray:
     """The set with the lowest predicted cost, among the safest and the most promising."""
+    from sklearn.ensemble import ExtraTreesRegressor  # slow to load
+
     safest, promising = (part.mean(axis=0).argsort() for part in (known, known.clip(max=0)))
     candidates = np.union1d(safest[: _CANDIDATES // 2], promising[: _CANDIDATES // 2])
     features = filled(features, column_medians(features[train]))

@@ -16,6 +16,7 @@ from mageec_energy.learn.prediction.default import EstimatePredictor
 from mageec_energy.learn.prediction.evaluate import evaluate
 from mageec_energy.learn.prediction.examples import ESTIMATE
 from mageec_energy.learn.prediction.predict import predict
+from mageec_energy.learn.prediction.shortlist import shortlists
 from mageec_energy.programs.find import find_programs
 from tests.learn.campaigns import campaign, saved
 
@@ -133,6 +134,45 @@ def test_abstains_from_a_set_whose_estimates_often_mislead():
     outlook = EstimatePredictor().fit(X, ratios, pd.Series(names, names)).outlook(X[:1])
     assert [outlook.sets[outlook.choose(abstain)[0]] for abstain in (False, True)] == sets[1:]
     assert outlook.risk[0, 1] == pytest.approx(0.25, abs=0.03)
+
+
+def test_a_set_is_not_compiled_where_its_near_twin_has_clearly_lost():
+    rng, sets = np.random.default_rng(0), [f"-O3 -f{kin}{n}" for kin in "abc" for n in (1, 2)]
+    logs = rng.normal(0, 0.05, (200, 3)).repeat(2, axis=1) + rng.normal(0, 0.002, (200, 6))
+    X = pd.DataFrame(np.exp(logs), columns=sets)
+    ratios = pd.concat([pd.Series(1.0, X.index, name="-O3"), X], axis=1)
+    X = X.add_prefix(ESTIMATE)
+    predictor = EstimatePredictor().fit(X, ratios, pd.Series(X.index))
+    wanted = predictor.worth_estimating(X)
+    assert 4 < wanted.sum(axis=1).mean() < 5.3
+    chosen = predictor.outlook(X.where(wanted[:, 1:])).choose(abstain=False)
+    assert (chosen == predictor.outlook(X).choose(abstain=False)).all()
+    assert (ratios.to_numpy()[X.index, chosen] / ratios.min(axis=1)).mean() < 1.0005
+    few = EstimatePredictor().fit(X[:20], ratios[:20], pd.Series(range(20)))
+    assert few.worth_estimating(X).all()
+
+
+def test_no_set_is_proposed_that_lets_the_compiler_work_out_the_answer(tmp_path):
+    source = tmp_path / "fold.c"
+    source.write_text(
+        "int benchmark(void) { unsigned x = 1;\n"
+        "for (int i = 0; i < 50; i++) x = x * 5 ^ x >> 3; return x; }"
+    )
+    (prediction,) = predict([str(source)])
+    sets = [prediction.flags, "-O3 --param=max-completely-peel-times=64"]
+    settings = Settings(output=tmp_path / "c.h5", emulate=True)
+    statuses = measure([str(source)], settings, flags=sets).runs.set_index("flags")["status"]
+    assert statuses[sets].tolist() == ["ok", "optimised_away"]
+
+
+def test_a_shortlist_leaves_out_a_set_that_gave_no_build():
+    sets = ["-O3", "-O3 -fhuge", "-O3 -fgood", "-O2"]
+    ratios = pd.DataFrame([[1, 0.7, 0.9, 1.1]] * 4, columns=sets)
+    X = ratios[sets[1:3]].add_prefix(ESTIMATE)
+    new = X[:1].drop(columns=ESTIMATE + sets[1])
+    outlook = EstimatePredictor().fit(X, ratios, pd.Series(range(4))).outlook(new)
+    (listed,) = shortlists(outlook, ratios, np.ones((1, 4)), 10)
+    assert sorted(listed) == ["-O2", "-O3", "-O3 -fgood"]
 
 
 @pytest.mark.parametrize(

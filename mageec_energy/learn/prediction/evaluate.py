@@ -19,7 +19,7 @@ from mageec_energy.learn.prediction.examples import (
 )
 from mageec_energy.learn.prediction.methods import METHODS, predictor_for
 from mageec_energy.learn.prediction.scores import LabelAccuracy, score
-from mageec_energy.learn.prediction.shortlist import shortlist
+from mageec_energy.learn.prediction.shortlist import shortlists
 from mageec_energy.learn.wording import quantity
 
 VALIDATIONS = ("10-fold", "leave-one-out")
@@ -201,11 +201,10 @@ def _held_out(
     outlook = predictor.fit(X[train], ratios[train], families[train]).outlook(X[~train])
     static = X.loc[:, ~is_estimate(X)]
     weights = Similarity(static[train]).weights(static[~train])
+    lists = shortlists(outlook, ratios[train], weights, TOP)
     best_of_top = [
-        ratios.loc[program, shortlist(outlook, row, ratios[train], weights[row], TOP)]
-        .fillna(np.inf)
-        .idxmin()
-        for row, program in enumerate(X.index[~train])
+        listed[results[ratios.columns.get_indexer(pd.Index(listed))].argmin()]
+        for listed, results in zip(lists, ratios[~train].fillna(np.inf).to_numpy(), strict=True)
     ]
     sets = np.array(outlook.sets, object)
     return pd.DataFrame(

@@ -1,5 +1,6 @@
 """What a predictor learns from, and what it answers with."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from mageec_energy.arrays import Floats
 from mageec_energy.dataset import Dataset
+from mageec_energy.features.names import DYNAMIC_PREFIX
 from mageec_energy.learn.inputs import Integers, group_codes
 from mageec_energy.results import Status
 
@@ -21,6 +23,8 @@ _TOLERATED_HARM = 0.035
 _CAUTIONS = (0.0, *np.geomspace(0.02, 50, 35))
 # What a failed build counts as in training, and the most that any other does.
 _WORST, _BEST = 0.2, -0.4
+# Comparing every program with every other would take the square of their number in memory.
+_MOST_SPOT_CHECKS = 500
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,7 @@ class Outlook:
     """For each program (row) and flag set (column). The first set is the baseline."""
 
     sets: list[str]
-    # The logarithm of the cost over the baseline's.
+    # The logarithm of the cost over the baseline's. NaN if unknown, and infinite if ruled out.
     expected: Floats
     # The chance of harm.
     risk: Floats
@@ -36,7 +40,8 @@ class Outlook:
     caution: float = 0.0
 
     def scores(self, abstain: bool) -> Floats:
-        scores = np.nan_to_num(self.expected + abstain * self.caution * self.risk, nan=np.inf)
+        scores = self.expected + abstain * self.caution * self.risk
+        scores[np.isnan(scores)] = np.inf
         scores[:, 0] = 0
         return np.asarray(scores)
 
@@ -68,7 +73,7 @@ def examples(data: Dataset, dynamic: bool = False) -> tuple[pd.DataFrame, pd.Dat
     features = data.features.set_index("program").loc[ratios.index]
     table = features.drop(columns="family").astype(float)
     if not dynamic:
-        table = table.loc[:, ~table.columns.astype(str).str.startswith("dyn_")]
+        table = table.loc[:, ~table.columns.astype(str).str.startswith(DYNAMIC_PREFIX)]
     estimates = data.estimates.reindex(ratios.index)
     estimates = estimates.loc[:, estimates.columns.isin(ratios.columns[1:])].add_prefix(ESTIMATE)
     return table.join(estimates).dropna(axis=1, how="all"), ratios, features["family"]
@@ -94,10 +99,14 @@ def _fully_tried(ratios: pd.DataFrame, builds: pd.DataFrame) -> pd.DataFrame:
     return ratios.iloc[programs, np.append(0, sets)]
 
 
-def unrelated(groups: pd.Series) -> NDArray[np.bool_]:
-    """Programs x programs: whether their families differ or, if there is but one, they do."""
+def spot_checks(groups: pd.Series) -> tuple[Integers, NDArray[np.bool_]]:
+    """Known programs to treat as new, and for each (row) the programs that are not of its family.
+
+    If there is but one family, each program counts as its own.
+    """
     codes = group_codes(groups, len(groups))
-    return np.asarray(codes[:, None] != codes)
+    rows = np.arange(0, len(codes), math.ceil(len(codes) / _MOST_SPOT_CHECKS))
+    return rows, np.asarray(codes[rows, None] != codes)
 
 
 def is_estimate(X: pd.DataFrame) -> NDArray[np.bool_]:

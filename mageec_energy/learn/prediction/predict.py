@@ -1,30 +1,25 @@
 """Propose flags for programs, from their source alone."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from mageec_energy.boards import Board, find_board, known_boards
+from mageec_energy.arrays import Floats
+from mageec_energy.boards import find_board, known_boards
 from mageec_energy.dataset import Dataset, load
 from mageec_energy.dataset.similarity import Similarity
-from mageec_energy.errors import BuildError, InputError
-from mageec_energy.features.estimate import estimate
-from mageec_energy.features.static import static_features
 from mageec_energy.flags.space import FlagSpace, read_flag_space
 from mageec_energy.flags.syntax import BASELINE, split_flags
 from mageec_energy.learn.inputs import require
 from mageec_energy.learn.prediction.default import EstimatePredictor
-from mageec_energy.learn.prediction.examples import ESTIMATE, examples, is_estimate, unrelated
-from mageec_energy.learn.prediction.shortlist import shortlist
+from mageec_energy.learn.prediction.examples import ESTIMATE, examples, is_estimate, spot_checks
+from mageec_energy.learn.prediction.inspection import inspect
+from mageec_energy.learn.prediction.shortlist import shortlists
 from mageec_energy.programs.find import find_programs
-from mageec_energy.programs.program import Program
 from mageec_energy.results import Source, Status
 from mageec_energy.toolchain.compiler import find_compiler
-from mageec_energy.toolchain.parallel import available_cores, run_tasks
 
 _LEAST_PROGRAMS = 3
 _SIMILAR_SHOWN = 3
@@ -64,6 +59,7 @@ def predict(
 
     A program that does not compile is announced and left out.
     """
+    require(top >= 1, f"Ask for 1 or more sets, not {top}.")
     found, data = find_programs(programs), data or load()
     boards = {known.name: known for known in known_boards()}
     own_board = data.setup.get("board", "")
@@ -71,45 +67,37 @@ def predict(
     other = find_board(board) if board and board != own_board else None
     target = other or boards.get(own_board, boards["stm32f0"])
     X, ratios, families = _usable(data, read_flag_space(find_compiler(), target.cpu_flags))
-    sets = [name.removeprefix(ESTIMATE) for name in X.columns[is_estimate(X)]]
-    rows = _describe(found, target, [data.baseline, *sets] if sets else [], announce)
-    if not rows:
-        raise InputError("Nothing compiled, so there is nothing to predict.")
-    adviser = _Adviser(X, ratios, families, data.source, not other or other.name == own_board)
-    return [adviser.advise(name, pd.DataFrame([row]), top) for name, row in rows.items()]
+    predictor = EstimatePredictor().fit(X, ratios, families)
+    new = inspect(found, target, predictor, announce)
+    outlook = predictor.outlook(new)
+    knows_board = not other or other.name == own_board
+    firsts, boldest = outlook.choose(abstain=True) * knows_board, outlook.choose(abstain=False)
 
+    static = X.loc[:, ~is_estimate(X)]
+    similarity = Similarity(static)
+    lists = shortlists(outlook, ratios, similarity.weights(new), top)
+    rows, unrelated = spot_checks(families)
+    to_other_families = np.where(unrelated, similarity.distances(static.iloc[rows]), np.inf)
+    familiar_within = np.quantile(to_other_families.min(axis=1), _FAMILIAR_QUANTILE)
 
-def _describe(
-    programs: Sequence[Program], board: Board, sets: list[str], announce: Callable[[str], None]
-) -> dict[str, dict[str, float]]:
-    """Each program's features, and its estimates over that for the first of `sets`."""
-    features: dict[str, dict[str, float]] = {}
-    scores: dict[str, dict[str, float]] = {program.name: {} for program in programs}
+    def advise(row: int, distances: Floats) -> Prediction:
+        flags, bold = outlook.sets[firsts[row]], outlook.sets[boldest[row]]
+        # With no feature in common, every known program is as far as any other.
+        comparable = bool(np.ptp(distances) > 0)
+        return Prediction(
+            program=new.index[row],
+            flags=flags,
+            candidates=list(dict.fromkeys([flags, *lists[row]]))[:top],
+            abstained=[word for word in split_flags(bold) if word not in split_flags(flags)],
+            expected_ratio=float(np.exp(outlook.expected[row, firsts[row]])),
+            chance_of_harm=float(outlook.risk[row, firsts[row]]),
+            similar=list(ratios.index[distances.argsort()[: _SIMILAR_SHOWN * comparable]]),
+            unfamiliar=not comparable or bool(distances.min() > familiar_within),
+            knows_board=knows_board,
+            source=data.source,
+        )
 
-    def count(program: Program) -> None:
-        try:
-            features[program.name] = static_features(program, board).totals
-        except BuildError as error:
-            announce(f"{program.name} does not compile, and is left out:\n{error}")
-
-    def score(program: Program, flags: str) -> None:
-        # A set that does not compile or fit has no estimate, and so is never chosen.
-        with suppress(BuildError):
-            scores[program.name][flags] = estimate(program, board, flags)
-
-    tasks = [partial(count, program) for program in programs]
-    tasks += [partial(score, program, flags) for program in programs for flags in sets]
-    run_tasks(tasks, available_cores())
-    return {
-        name: features[name]
-        | {
-            ESTIMATE + flags: own[flags] / own[sets[0]]
-            for flags in own
-            if own[flags] and own.get(sets[0])
-        }
-        for name, own in scores.items()
-        if name in features
-    }
+    return [advise(*each) for each in enumerate(similarity.distances(new))]
 
 
 def _usable(data: Dataset, space: FlagSpace) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
@@ -131,48 +119,9 @@ def _usable(data: Dataset, space: FlagSpace) -> tuple[pd.DataFrame, pd.DataFrame
         f"Add runs under {BASELINE}.",
     )
     # Some flags have compiler bugs behind them, and nothing will check a predicted build.
-    miscompiled = data.builds["flags"][data.builds["status"] == Status.WRONG_RESULT]
-    miscompiled = miscompiled[data.builds["program"].isin(ratios.index)]
+    wrong = data.builds[data.builds["status"] == Status.WRONG_RESULT]
+    miscompiled = wrong["flags"][wrong["program"].isin(ratios.index)]
     unsound = ratios.columns.isin(miscompiled.astype(str)) | ratios.isna().all().to_numpy()
     refused += list(ratios.columns[unsound])
     X = X.drop(columns=[ESTIMATE + flags for flags in refused], errors="ignore")
     return X, ratios.drop(columns=refused), families
-
-
-class _Adviser:
-    def __init__(
-        self,
-        X: pd.DataFrame,
-        ratios: pd.DataFrame,
-        families: pd.Series,
-        source: Source,
-        knows_board: bool,
-    ) -> None:
-        self._ratios, self._source, self._knows_board = ratios, source, knows_board
-        self._predictor = EstimatePredictor().fit(X, ratios, families)
-        static = X.loc[:, ~is_estimate(X)]
-        self._similarity = Similarity(static)
-        distances = self._similarity.distances(static)
-        nearest = np.where(unrelated(families), distances, np.inf).min(axis=1)
-        self._familiar_within = float(np.quantile(nearest, _FAMILIAR_QUANTILE))
-
-    def advise(self, program: str, row: pd.DataFrame, top: int) -> Prediction:
-        outlook = self._predictor.outlook(row)
-        distances, weights = self._similarity.distances(row)[0], self._similarity.weights(row)[0]
-        first = int(outlook.choose(abstain=True)[0]) if self._knows_board else 0
-        flags, boldest = outlook.sets[first], outlook.sets[outlook.choose(abstain=False)[0]]
-        others = shortlist(outlook, 0, self._ratios, weights, top)
-        # With no feature in common, every known program is as far as any other.
-        comparable = bool(np.ptp(distances) > 0)
-        return Prediction(
-            program=program,
-            flags=flags,
-            candidates=list(dict.fromkeys([flags, *others]))[:top],
-            abstained=[word for word in split_flags(boldest) if word not in split_flags(flags)],
-            expected_ratio=float(np.exp(outlook.expected[0, first])),
-            chance_of_harm=float(outlook.risk[0, first]),
-            similar=list(self._ratios.index[distances.argsort()[: _SIMILAR_SHOWN * comparable]]),
-            unfamiliar=not comparable or bool(distances.min() > self._familiar_within),
-            knows_board=self._knows_board,
-            source=self._source,
-        )

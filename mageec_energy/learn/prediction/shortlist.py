@@ -8,18 +8,23 @@ from mageec_energy.learn.prediction.examples import Outlook, training_logs
 from mageec_energy.search.knowledge import covering_sets
 
 
-def shortlist(
-    outlook: Outlook, row: int, ratios: pd.DataFrame, weights: Floats, count: int
-) -> list[str]:
-    """The first choice; the boldest choices; then sets that won where those lost.
+def shortlists(
+    outlook: Outlook, ratios: pd.DataFrame, weights: Floats, count: int
+) -> list[list[str]]:
+    """For each program: the first choice; the boldest choices; then sets that won where those lost.
 
-    `weights` says how much each program of `ratios` resembles this one.
+    `weights` says how much each of them (row) resembles each program of `ratios`.
     """
-    boldest = outlook.scores(abstain=False)[row].argsort(kind="stable")[: (count + 1) // 3]
-    chosen = list(dict.fromkeys(outlook.sets[n] for n in (outlook.choose(True)[row], *boldest)))[
-        :count
-    ]
-    others = ratios.drop(columns=chosen)
-    so_far = training_logs(ratios[chosen]).min(axis=1)
-    more = covering_sets(training_logs(others), weights, count - len(chosen), np.asarray(so_far))
-    return [*chosen, *others.columns[more]]
+    logs, columns = training_logs(ratios), ratios.columns.get_indexer(pd.Index(outlook.sets))
+    firsts, scores = outlook.choose(abstain=True), outlook.scores(abstain=False)
+    lists = []
+    for row, first in enumerate(firsts):
+        boldest = scores[row].argsort(kind="stable")[: (count + 1) // 3]
+        boldest = boldest[np.isfinite(scores[row, boldest])]
+        chosen = list(dict.fromkeys(columns[[first, *boldest]]))[:count]
+        ruled_out = columns[np.isposinf(outlook.expected[row])]
+        others = np.delete(np.arange(logs.shape[1]), [*chosen, *ruled_out])
+        so_far = logs[:, chosen].min(axis=1)
+        more = covering_sets(logs[:, others], weights[row], count - len(chosen), so_far)
+        lists.append(list(ratios.columns[[*chosen, *others[more]]]))
+    return lists
