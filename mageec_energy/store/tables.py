@@ -21,13 +21,13 @@ def to_frame(rows: Sequence[Row]) -> pd.DataFrame:
 
 def _column(values: list[Value], kinds: set[type]) -> pd.Series:
     if any(issubclass(kind, str) for kind in kinds):
-        storable = {value: _storable(str(value)) for value in set(values) - {None}}
-        return pd.Series([storable.get(value) for value in values], dtype="category")
+        texts = {value: storable_text(str(value)) for value in set(values) - {None}}
+        return pd.Series([texts.get(value) for value in values], dtype="category")
     is_float = any(issubclass(kind, float) for kind in kinds)
     return pd.Series(values, dtype="float64" if is_float else "Int64")
 
 
-def _storable(text: str) -> str:
+def storable_text(text: str) -> str:
     """The file has UTF-8 padded with NULs, but a file name or a compiler may give any bytes."""
     return text.encode(errors="replace").decode().replace("\0", "?")
 

@@ -140,6 +140,11 @@ def test_repeats_failures_and_sizes(bring_in):
     assert "left out: room" in heard[1]
 
 
+def test_a_nul_in_a_note_does_not_spoil_the_campaign(bring_in):
+    data = bring_in("program,flags,time_s,reason\ncrc,-O2,1,a\0b\ncrc,-O3,1,a\0c\n")
+    assert list(data.runs["reason"]) == ["a?b", "a?c"]
+
+
 def test_a_missing_unit_and_unusual_flags_are_announced(bring_in):
     heard = []
     data = bring_in("program,flags,time\ncrc,-O3,4\ncrc,-O3 -flto,2\n", announce=heard.append)

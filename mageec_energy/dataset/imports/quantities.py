@@ -12,7 +12,7 @@ from mageec_energy.dataset.imports.sheet import Sheet, column_name
 # Headings lose their case, and no benchmark takes a megajoule, so m is always milli.
 _PREFIXES = {"": 1, "m": 1e3, "u": 1e6, "n": 1e9, "p": 1e12, "k": 1e-3}
 _PREFIXES |= {"milli": 1e3, "micro": 1e6, "nano": 1e9}
-_UNIT_IN_CELL = r"\s*[^0-9.,]*[JjSsBbHhc]$"
+_UNIT_IN_CELL = "[^0-9.,]*[JjSsBbHhc]$"
 
 
 def _prefixed(*names: str) -> dict[str, float]:

@@ -12,6 +12,7 @@ from mageec_energy.flags.syntax import is_plain
 from mageec_energy.results import Status
 from mageec_energy.spreadsheet import unguard_text
 from mageec_energy.store.schema import KEYS, RUN_COLUMNS, empty_column
+from mageec_energy.store.tables import storable_text
 from mageec_energy.words import counted
 
 _WHOLE_NUMBERS = [name for name in RUN_COLUMNS if empty_column(name) == "Int64"]
@@ -60,7 +61,7 @@ def read_runs(
 
 
 def _read_note(cell: str) -> str:
-    return unguard_text(cell)[:_MAX_NOTE_CHARACTERS]
+    return storable_text(unguard_text(cell)[:_MAX_NOTE_CHARACTERS])
 
 
 def _programs(sheet: Sheet) -> pd.Series:

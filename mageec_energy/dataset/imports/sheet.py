@@ -150,6 +150,10 @@ def _body(
 ) -> Iterator[tuple[int, list[str]]]:
     """Rows of `width` cells, without blank rows, comments and repeats of the header."""
     for line, row in rows:
+        # Nearly every row is like this, and needs none of the slower tests.
+        if len(row) == width and row[0][:1].isalnum() and row != header:
+            yield line, row
+            continue
         is_comment = row and row[0].startswith("# ") and not any(row[1:])
         if is_comment or row == header or not any(map(str.strip, row)):
             continue
