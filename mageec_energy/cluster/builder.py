@@ -1,7 +1,6 @@
 """A Builder that hands each build to a worker."""
 
 import logging
-import os
 import signal
 import threading
 import time
@@ -20,6 +19,7 @@ from mageec_energy.errors import BuildError, InputError, ToolError
 from mageec_energy.flags.syntax import is_plain, macro_flags
 from mageec_energy.toolchain.builder import Builder
 from mageec_energy.toolchain.image import Image
+from mageec_energy.toolchain.parallel import available_cores
 from mageec_energy.toolchain.preprocess import Snapshot
 from mageec_energy.words import counted
 
@@ -39,7 +39,7 @@ class ClusterBuilder(Builder):
         super().__init__(board)
         self._client = client
         # A cluster's worth of compilers here would run into their time limits.
-        self._local_cores = threading.Semaphore(os.cpu_count() or 1)
+        self._local_cores = threading.Semaphore(available_cores())
         self._terms = worker.Terms(board, worker.identity_of(self), uuid.uuid4().hex)
         self.roster = Roster(client, address, self._terms, announce)
 

@@ -7,15 +7,13 @@ from mageec_energy.boards import Board
 from mageec_energy.errors import BuildError, CpuLimitError
 from mageec_energy.flags.syntax import is_plain, split_flags
 from mageec_energy.programs.program import Program
+from mageec_energy.toolchain.assembly import AssemblyMaker
 from mageec_energy.toolchain.cache import BuildCache, cache_key
 from mageec_energy.toolchain.compiler import LIBC_SPECS, find_compiler
 from mageec_energy.toolchain.image import Image
 from mageec_energy.toolchain.linker import Linker
 from mageec_energy.toolchain.preprocess import Snapshot, take_snapshot
-from mageec_energy.toolchain.process import run_tool, tool_environment
 
-# A few flag sets send GCC into an endless loop. This is over a hundred times a usual compile.
-_LEAST_TIME_LIMIT_S, _BYTES_PER_SECOND = 15, 5000
 # Neither assembly nor an ELF file starts like this.
 _OVER_LIMIT = b"\0over limit: "
 
@@ -27,14 +25,14 @@ class Builder:
         self.board = board
         self.compiler = find_compiler()
         self.cache = cache or BuildCache()
-        self._environment = tool_environment()
+        self._assembly = AssemblyMaker(self.compiler)
         self._linker = Linker(self.compiler, board, self.cache)
 
     def setup(self) -> dict[str, str]:
         """Everything but source and flags that decides an image."""
         return {
             "compiler": self.compiler.version,
-            **self._linker.versions(),
+            **self._linker.versions,
             "base_flags": " ".join([*self.board.cpu_flags, LIBC_SPECS]),
             "runtime_sha256": self._linker.runtime_sha256,
         }
@@ -48,10 +46,11 @@ class Builder:
         if text.error:
             raise BuildError(text.error)
         words = [*snapshot.program.options, *split_flags(flags)]
-        command = [self.compiler.path, *self.board.cpu_flags, *words]
+        options = (*self.board.cpu_flags, *snapshot.program.options)
         assembly = [
             self._cached(
-                (text.sha256, str(number), *command), partial(self._compile, command, unit)
+                (text.sha256, str(number), self.compiler.path, *self.board.cpu_flags, *words),
+                partial(self._assembly.make, unit, options, flags),
             )
             for number, unit in enumerate(text.units)
         ]
@@ -75,10 +74,3 @@ class Builder:
         if made.startswith(_OVER_LIMIT):
             raise CpuLimitError(made.removeprefix(_OVER_LIMIT).decode())
         return made
-
-    def _compile(self, command: list[str], unit: bytes) -> bytes:
-        limit_s = _LEAST_TIME_LIMIT_S + len(unit) // _BYTES_PER_SECOND
-        command = [*command, "-fno-diagnostics-show-caret", "-S", "-xcpp-output", "-", "-o", "-"]
-        return run_tool(
-            command, stdin=unit, time_limit_s=limit_s, environment=self._environment
-        ).stdout

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from mageec_energy.boards import Board
@@ -13,7 +14,6 @@ from mageec_energy.toolchain.compiler import LIBC_SPECS, Compiler
 from mageec_energy.toolchain.process import run_tool, tool_environment
 
 _RUNTIME = FIRMWARE / "runtime"
-_SCRIPT = _RUNTIME / "image.ld"
 _LIBRARIES = ("gcc", "c_nano", "m", "nosys")
 _LINKER_VARIABLES = re.compile(rb"PATH|HOME|TMPDIR|LC_ALL|(DY)?LD_|NIX_")
 _OVERFLOW = re.compile(r"region `(FLASH|RAM)' overflowed by (\d+) byte")
@@ -34,7 +34,11 @@ class Linker:
         self._as, self._ld = compiler.tool("as"), compiler.tool("ld")
         libraries = [compiler.library(name, board.cpu_flags) for name in _LIBRARIES]
         self._libraries = ["--start-group", *map(str, libraries), "--end-group"]
-        self._runtime = _build_runtime(compiler, board, cache)
+        # Read once, so that an upgrade meanwhile cannot file other images under `identity`.
+        self._files = {
+            "runtime.o": _build_runtime(compiler, board, cache),
+            "image.ld": (_RUNTIME / "image.ld").read_bytes(),
+        }
         self._options = [
             f"--defsym=__flash_bytes={board.flash_bytes}",
             f"--defsym=__ram_bytes={board.ram_bytes}",
@@ -43,11 +47,12 @@ class Linker:
             # No page alignment, which would pad every cached file.
             "--nmagic",
         ]
-        self.runtime_sha256 = cache_key(self._runtime, _SCRIPT.read_bytes(), *self._options)
+        self.runtime_sha256 = cache_key(*self._files.values(), *self._options)
         self.identity = cache_key(
             self.runtime_sha256, *(f"{path} {path.stat().st_mtime_ns}" for path in libraries)
         )
 
+    @cached_property
     def versions(self) -> dict[str, str]:
         """Of the parts of the toolchain that are released apart from the compiler."""
         macro = b"#include <newlib.h>\n_NEWLIB_VERSION"
@@ -62,13 +67,14 @@ class Linker:
         with tempfile.TemporaryDirectory(prefix="mageec-") as name:
             folder = Path(name)
             objects = [f"unit{number}.o" for number in range(len(assembly))]
-            (folder / "runtime.o").write_bytes(self._runtime)
+            for file_name, content in self._files.items():
+                (folder / file_name).write_bytes(content)
             for text, target in zip(assembly, objects, strict=True):
                 run_tool(
                     [self._as, "-o", target], stdin=text, cwd=folder, environment=self._environment
                 )
             heap = f"--defsym=__program_allocates={allocates:d}"
-            arguments = [*self._options, heap, "-T", str(_SCRIPT), "runtime.o", *objects]
+            arguments = [*self._options, heap, "-T", "image.ld", "runtime.o", *objects]
             try:
                 environment = None if driver_flags else self._environment
                 run_tool(

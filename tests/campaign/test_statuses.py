@@ -4,7 +4,7 @@ import pytest
 
 from mageec_energy.campaign.measure import measure
 from mageec_energy.campaign.session import Settings
-from mageec_energy.toolchain import builder
+from mageec_energy.toolchain import assembly
 from tests.toolchain.support import PLAIN, VERIFY, WORK, wrap_compiler, write_program
 
 
@@ -89,12 +89,12 @@ def test_every_status_and_reason(runs):
 )
 def test_a_compiler_that_crashes_or_hangs(action, reason, tmp_path, monkeypatch):
     wrap_compiler(tmp_path, monkeypatch, "-fweb", action)
-    real = builder.run_tool
+    real = assembly.run_tool
 
     def impatient(command, **options):
         return real(command, **options | ({"time_limit_s": 0.2} if "-fweb" in command else {}))
 
-    monkeypatch.setattr(builder, "run_tool", impatient)
+    monkeypatch.setattr(assembly, "run_tool", impatient)
     settings = Settings(output=tmp_path / "campaign.h5", emulate=True, jobs=1)
     runs = measure(["crc32"], settings, flags=["-O1 -fweb", "-O2"]).runs
     assert list(runs["status"]) == ["build_failed", "ok"]

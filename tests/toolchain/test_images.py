@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -12,9 +13,11 @@ from mageec_energy.flags.space import read_flag_space
 from mageec_energy.programs.find import find_programs
 from mageec_energy.rigs.emulated import EmulatedRig
 from mageec_energy.rigs.mailbox import Request
+from mageec_energy.toolchain import assembly
 from mageec_energy.toolchain.builder import Builder
+from mageec_energy.toolchain.compiler import find_compiler
 from tests.toolchain.plain_build import PlainBuild
-from tests.toolchain.support import BOARD, PLAIN, WORK, write_program
+from tests.toolchain.support import BOARD, PLAIN, WORK, wrap_compiler, write_program
 
 # Each returns work()'s 780 only if the runtime did its part.
 PROGRAMS = {
@@ -86,6 +89,30 @@ def test_the_runtime_serves(name, builder, plain, tmp_path):
     for flags in ("-O0", "-O2 -flto"):
         assert result_of(builder.build(snapshot, flags)) == 780
     assert builder.build(snapshot, "-O0").flash == plain.build(program, "-O0", name == "malloc")
+
+
+def test_cc1_alone_gives_what_the_driver_gives(builder, tmp_path, monkeypatch):
+    """-finline-limit sets that same parameter, so here the driver's order of words counts."""
+    (program,) = find_programs(["sha256"])
+    options = (*BOARD.cpu_flags, "-std=gnu99", "-fno-strict-aliasing")
+    flag_sets = ["-O3 --param=max-inline-insns-auto=0 -finline-limit=5000", "-fweb -Os -fno-web"]
+    (unit,) = builder.snapshot(program).text_for("-O2").units
+    tools, real = [], assembly.run_tool
+
+    def spy(command, **settings):
+        tools.append(Path(command[0]).name)
+        return real(command, **settings)
+
+    def compiled():
+        maker = assembly.AssemblyMaker(find_compiler())
+        return [maker.make(unit, options, flags) for flags in flag_sets]
+
+    monkeypatch.setattr(assembly, "run_tool", spy)
+    direct = compiled()
+    assert tools[-2:] == ["cc1"] * 2
+    wrap_compiler(tmp_path, monkeypatch, "-fweb", ":")
+    assert compiled() == direct
+    assert tools[-2:] == ["arm-none-eabi-gcc"] * 2
 
 
 def test_flags_reach_the_preprocessor(builder, tmp_path):

@@ -6,7 +6,8 @@ import pytest
 from mageec_energy.boards import find_board
 from mageec_energy.errors import BuildError, ToolError
 from mageec_energy.programs.find import find_programs
-from mageec_energy.toolchain import builder
+from mageec_energy.toolchain import assembly
+from mageec_energy.toolchain.builder import Builder
 from mageec_energy.toolchain.cache import BuildCache
 from mageec_energy.toolchain.process import run_tool
 
@@ -45,10 +46,11 @@ def test_a_compile_that_loops_is_waited_for_only_once(monkeypatch, tmp_path):
         compiles.append(command)
         return run_tool(["sh", "-c", "while :; do :; done"], time_limit_s=1)
 
-    monkeypatch.setattr(os, "getloadavg", lambda: (1e4, 0, 0))
-    monkeypatch.setattr(builder, "run_tool", loop)
-    tools = builder.Builder(find_board("stm32f0"), BuildCache(tmp_path))
+    tools = Builder(find_board("stm32f0"), BuildCache(tmp_path))
     snapshot = tools.snapshot(*find_programs(["crc32"]))
+    tools.build(snapshot, "-O1")
+    monkeypatch.setattr(os, "getloadavg", lambda: (1e4, 0, 0))
+    monkeypatch.setattr(assembly, "run_tool", loop)
     for _ in range(2):
         with pytest.raises(BuildError, match="stopped at its limit of 1 s"):
             tools.build(snapshot, "-O2")
