@@ -103,12 +103,18 @@ class Session:
 
     def subject(self, snapshot: Snapshot) -> Subject:
         stored = self.stored_runs(snapshot)
-        return Subject(snapshot, stored, self.builder, self.rig, self.writer, self.repeats)
+        return Subject(
+            snapshot, stored, self.builder, self.rig, self.writer, self.repeats, self._offers
+        )
 
     def abort(self) -> None:
         """Make measurements under way, and those waiting for a board, end soon."""
         if isinstance(self.rig, WiredRig):
             self.rig.stop()
+
+    def _offers(self, flags: str) -> bool:
+        # Not `space.offers` itself, which would read the space for a command that needs none.
+        return self.space.offers(flags)
 
     def _record(self, snapshot: Snapshot, versions: list[Row]) -> None:
         latest = max(versions, key=lambda row: int(row["revision"] or 0), default={})

@@ -2,6 +2,7 @@
 
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -30,9 +31,11 @@ class Subject:
         rig: Rig,
         writer: CampaignWriter,
         repeats: int,
+        is_offered: Callable[[str], bool],
     ) -> None:
         self.snapshot, self.program = snapshot, snapshot.program
         self._builder, self._rig, self._writer, self._repeats = builder, rig, writer, repeats
+        self._is_offered = is_offered
         self._meter: Meter | None = None
         self._meter_lock = threading.Lock()
         self._image_locks: dict[str, threading.Lock] = {}
@@ -71,9 +74,16 @@ class Subject:
         return rows
 
     def recorded(self, *origins: Origin) -> list[list[Row]]:
-        """The rows of each build so far that has one of these origins."""
-        builds = self._by_flags.values()
-        return [rows[: self._repeats] for rows in builds if rows[0].get("origin") in origins]
+        """The rows of each build so far that has one of these origins, for a search to build on.
+
+        Only sets that the compiler lists as optimisations: the file may be someone else's, and
+        other flags can make GCC load a plugin, run a program or write a file.
+        """
+        return [
+            rows[: self._repeats]
+            for flags, rows in self._by_flags.items()
+            if rows[0].get("origin") in origins and self._is_offered(flags)
+        ]
 
     @property
     def meter(self) -> Meter:

@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from mageec_energy.cli import options
-from mageec_energy.cli.output import note, print_json, resumable
+from mageec_energy.cli.output import print_json, resumable
 
 
 def command(
+    context: typer.Context,
     board: options.BoardName,
     programs: options.Programs = None,
     samples: Annotated[
@@ -49,25 +50,12 @@ def command(
     With no PROGRAM, takes a small starter set. Run it again to resume or extend a campaign.
     """
     from mageec_energy.campaign.measure import measure
-    from mageec_energy.campaign.session import Settings
+    from mageec_energy.cli.settings import settings_from
     from mageec_energy.cli.summary import print_summary
     from mageec_energy.dataset.summary import summarise
+    from mageec_energy.flags.syntax import tidy_flags
 
-    settings = Settings(
-        board,
-        output,
-        emulate,
-        repeats,
-        jobs,
-        timeout_s,
-        note,
-        show_progress=True,
-        scheduler=scheduler,
-        rigs=rigs or (),
-        erase_limit=erase_limit,
-        model=model,
-        trace=trace,
-    )
+    settings = settings_from(context)
     with resumable(output):
         data = measure(
             programs or (),
@@ -82,4 +70,4 @@ def command(
     if as_json:
         print_json([asdict(summary) for summary in summarise(data)])
     else:
-        print_summary(data, output)
+        print_summary(data, output, [tidy_flags(text) for text in flags or ()])

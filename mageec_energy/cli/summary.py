@@ -1,5 +1,6 @@
 """The table that ends a campaign."""
 
+from collections.abc import Collection
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -7,12 +8,14 @@ from mageec_energy.cli.output import print_table, si_prefix
 from mageec_energy.dataset import Dataset
 from mageec_energy.dataset.drift import describe_drift
 from mageec_energy.dataset.summary import ProgramSummary, summarise
+from mageec_energy.flags.syntax import is_plain
 from mageec_energy.words import counted
 
 _SHORT_FLAGS_CHARACTERS = 40
 
 
-def print_summary(data: Dataset, path: Path) -> None:
+def print_summary(data: Dataset, path: Path, typed: Collection[str]) -> None:
+    """`typed` are the flag sets that this command was given."""
     summaries = summarise(data)
     scale, prefix = si_prefix(
         min((s.best_energy_j for s in summaries if s.best_energy_j), default=1)
@@ -27,7 +30,7 @@ def print_summary(data: Dataset, path: Path) -> None:
     if len(ratios) > 1:
         print(f"Best against -O3, geometric mean: {geometric_mean(ratios) - 1:+.1%}")
     if len(summaries) == 1 and summaries[0].best_flags:
-        print(f"Best flags: {summaries[0].best_flags}")
+        print(_best_flags_line(summaries[0].best_flags, typed))
     for summary in summaries:
         for failure in summary.failures:
             reason = failure.reason.partition("\n")[0]
@@ -39,6 +42,13 @@ def print_summary(data: Dataset, path: Path) -> None:
         print(line)
     builds = counted(sum(summary.builds for summary in summaries), "build")
     print(f"{path} holds {builds} of these programs. Add --json for each best set in full.")
+
+
+def _best_flags_line(flags: str, typed: Collection[str]) -> str:
+    """This line gets pasted into makefiles, and the campaign may be someone else's."""
+    if is_plain(flags) or flags in typed:
+        return f"Best flags: {flags}"
+    return "The best set holds more than optimisation flags. Read it in --json before using it."
 
 
 def _row(summary: ProgramSummary, scale: float, unit: str) -> dict[str, str | None]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mageec_energy.cli import options
-from mageec_energy.cli.output import note, print_json, resumable, si
+from mageec_energy.cli.output import print_json, resumable, si
 from mageec_energy.words import counted
 
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 def command(
+    context: typer.Context,
     programs: options.RequiredPrograms,
     board: options.BoardName,
     budget: Annotated[int, typer.Option(min=1, help="Builds for each program.")] = 60,
@@ -33,22 +34,10 @@ def command(
 ) -> None:
     """Search for each program's best flags. Run it again to resume, or with a larger budget."""
     from mageec_energy.campaign.goal import Goal
-    from mageec_energy.campaign.session import Settings
     from mageec_energy.campaign.tune import tune
+    from mageec_energy.cli.settings import settings_from
 
-    settings = Settings(
-        board,
-        output,
-        emulate,
-        repeats,
-        jobs,
-        timeout_s,
-        note,
-        show_progress=True,
-        scheduler=scheduler,
-        rigs=rigs or (),
-        erase_limit=erase_limit,
-    )
+    settings = settings_from(context)
     with resumable(output):
         results = tune(
             programs, settings, budget=budget, goal=Goal(objective, max_bytes), seed=seed

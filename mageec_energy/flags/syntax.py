@@ -14,6 +14,8 @@ ON, OFF = "on", "off"
 PARAM = "param:"
 
 _LEVEL = re.compile(r"-O[0-3sgz]?")
+# Nothing that a shell or a makefile would act on.
+_PLAIN_TEXT = re.compile(r"[\w =-]*", re.ASCII)
 _OPTION = re.compile(
     r"-f(?P<no>no-)?(?P<flag>[a-z][a-z0-9-]*)(?:=(?P<choice>[\w-]+))?"
     r"|--param=(?P<param>[\w-]+)=(?P<value>\w+)",
@@ -34,12 +36,16 @@ _NOT_OPTIMISATION = re.compile(
             # Run-time support and instrumentation
             r".*exceptions|.*unwind|stack-(?:check|clash|protector|limit|usage)|split-stack|harden",
             r"sanitize|instrument|trivial-auto|patchable|live-patching|.*paralleli[sz]e|open|strub",
-            r"keep-gc|cf-protection|gnu-tm",
+            r"keep-gc|cf-protection|asan-",
             # Profiles, reports, plugins and other files
             r"(?:auto-)?profile|branch-probabilities|vpt|.*coverage|opt-info|save-|dump|plugin",
-            r"var-tracking|debug|compare-debug|callgraph|self-test|syntax-only|diagnostics|help",
+            r"var-tracking|.*debug|callgraph|self-test|syntax-only|diagnostics|help",
             r"version$|.*-report|use-l|.*lto|ltrans|wpa|whole-program|resolution|pch|deps|module",
             r"preprocessed|directives|analyzer|offload|disable-|enable-|dbg-",
+            r"report-bug|target-help|stats|.*-verbose|record-|working-dir|linker-|vtable|vtv",
+            r"doc|go-|.*include|.*-path$|.*prefix|repo$|xref|driver-|random-seed",
+            # The dialect of C, and predefined macros
+            r"asm|gimple|permi|plan9|lax-|cond-mismatch|sso-|.*identifiers|abi-|building-|dwarf2",
         ]
     )
 )
@@ -70,9 +76,10 @@ def is_optimisation(name: str) -> bool:
 def is_plain(flags: str) -> bool:
     """Whether `flags` holds only a level and optimisation options.
 
-    Such a set means the same to any program, and is safe to take from someone else's file.
+    Such a set means the same to any program, has no say in linking and names no file. Before
+    running one from someone else's file, ask `FlagSpace.offers`, which knows the compiler too.
     """
-    return all(map(_is_plain_word, split_flags(flags)))
+    return bool(_PLAIN_TEXT.fullmatch(flags)) and all(map(_is_plain_word, split_flags(flags)))
 
 
 @lru_cache(maxsize=4096)

@@ -69,7 +69,7 @@ def assert_resumes(cli, folder, uninterrupted):
 
 def test_export_and_second_writer_then_kill(held_campaign, cli, tmp_path, uninterrupted):
     assert cli("export", "campaign.h5", "--table", "runs", "-o", "runs.csv").returncode == 0
-    assert set(pd.read_csv(tmp_path / "runs.csv")["flags"]) == set(BASELINES)
+    assert set(pd.read_csv(tmp_path / "runs.csv")["flags"].str.strip()) == set(BASELINES)
     second = cli(*WORDS)
     assert (second.returncode, "Another command is writing" in second.stderr) == (1, True)
 

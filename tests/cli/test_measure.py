@@ -21,7 +21,7 @@ def test_summary_json_and_csv_agree(cli, tmp_path):
 
     (summary,) = json.loads(cli(*MEASURE, "crc32", "--samples", "2", "--json").stdout)
     cli("export", "campaign.h5", "--table", "runs", "-o", "runs.csv")
-    runs = pd.read_csv(tmp_path / "runs.csv").set_index("flags")
+    runs = pd.read_csv(tmp_path / "runs.csv", skipinitialspace=True).set_index("flags")
     energy_j = runs["energy_j"]
     assert (len(runs), set(runs["source"])) == (7, {"model"})
     assert energy_j[summary["best_flags"]] == energy_j.min()
