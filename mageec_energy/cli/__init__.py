@@ -3,6 +3,8 @@
 Modules import the product inside their functions, so that `--help` loads none of it.
 """
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -13,6 +15,8 @@ import typer
 
 from mageec_energy import __version__
 from mageec_energy.errors import MageecError
+
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 # Command name -> module, in the order that --help lists them.
 COMMANDS = {
@@ -71,6 +75,10 @@ def build_app() -> typer.Typer:
 def main() -> None:
     # Our threads already fill the cores, and idle BLAS threads would spin beside them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The libraries load a great many objects that never become garbage. By default, Python looks
+    # through them again and again, and once more at exit.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

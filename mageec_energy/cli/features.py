@@ -11,6 +11,7 @@ import typer
 from mageec_energy.cli.options import BoardName, Jobs, Json
 from mageec_energy.cli.output import note, print_json, print_table
 from mageec_energy.errors import InputError
+from mageec_energy.spreadsheet import guard_text
 
 if TYPE_CHECKING:
     from mageec_energy.features.survey import Subject, Survey
@@ -148,8 +149,6 @@ def _rounded(value: object) -> object:
 
 
 def _print_csv(rows: Sequence[dict[str, object]]) -> None:
-    from mageec_energy.dataset.formats.csv import guard_text
-
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerows([list(row) for row in rows[:1]])
     for row in rows:

@@ -7,7 +7,8 @@ from dataclasses import asdict, dataclass
 from mageec_energy import __version__
 from mageec_energy.errors import BuildError
 from mageec_energy.features.dynamic import PROFILE_FLAGS, function_shares, instruction_trace, rates
-from mageec_energy.features.static import ProgramFeatures, static_features
+from mageec_energy.features.static import static_features
+from mageec_energy.features.totals import ProgramFeatures
 from mageec_energy.toolchain.builder import Builder
 from mageec_energy.toolchain.cache import cache_key
 from mageec_energy.toolchain.preprocess import Snapshot

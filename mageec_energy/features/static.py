@@ -8,8 +8,6 @@ from mageec_energy.programs.program import Program
 from mageec_energy.toolchain.compiler import LIBC_SPECS, find_compiler
 from mageec_energy.toolchain.preprocess import relative_name, source_arguments
 
-__all__ = ["ProgramFeatures", "compilations_of", "static_features"]
-
 
 def static_features(program: Program, board: Board) -> ProgramFeatures:
     """MILEPOST's ft1 to ft56 and MAGEEC's further features, in total and by function.
