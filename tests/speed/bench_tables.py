@@ -1,4 +1,7 @@
-"""Time and memory to load a campaign of a million runs and label it, and of ten million."""
+"""Time and memory to load a campaign of a million runs and label it, and of ten million.
+
+Give numbers of programs, each of 2,000 runs, for other sizes. Making ten million takes 8 GB.
+"""
 
 import random
 import resource
@@ -19,7 +22,7 @@ from mageec_energy.store.tables import merge
 SETS, OPTIONS = 2000, 200
 
 
-def write(path, programs):
+def made_up(programs):
     """Every program under the same random sets, each with ten real effects and its own images."""
     rng, words = np.random.default_rng(0), random.Random(0)
     chosen = [
@@ -55,7 +58,7 @@ def write(path, programs):
     named = dict.fromkeys(["program", "source_sha256", "family"], pd.Categorical(names))
     table = pd.DataFrame({**named, "revision": 1, "ft1": 3})
     tables = {"runs": merge("runs", [runs]), "programs": merge("programs", [table])}
-    path.write_bytes(hdf5.encode(Contents({"source": "model", "board": "stm32f0"}, tables)))
+    return Contents({"source": "model", "board": "stm32f0"}, tables)
 
 
 def read(path):
@@ -73,7 +76,7 @@ def read(path):
 def main():
     match sys.argv[1:]:
         case ["write", path, programs]:
-            write(Path(path), int(programs))
+            Path(path).write_bytes(hdf5.encode(made_up(int(programs))))
         case ["read", path]:
             read(path)
         case sizes:
