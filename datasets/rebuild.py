@@ -73,7 +73,7 @@ def liveliest_changes(settings: Settings) -> list[str]:
 
 def main() -> None:
     settings = Settings(output=WORK, emulate=True, announce=print, show_progress=True)
-    measure(["all"], settings, samples=RANDOM_SETS, flags=crossed_sets())
+    measure(["all"], settings, design="random", samples=RANDOM_SETS, flags=crossed_sets())
     measure(["all"], settings, flags=candidates(), estimate=True)
     measure(["all"], settings, flags=liveliest_changes(settings))
     knowledge = Knowledge(dataset.load(WORK).designed(), "energy_j")
