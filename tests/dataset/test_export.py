@@ -78,8 +78,8 @@ def test_csv_is_plain_names_its_source_and_holds_no_formula(exported, table):
 
 
 def test_pandas_can_drop_the_space_before_flags(exported):
-    read = pd.read_csv(exported("runs", ".csv"), skipinitialspace=True)
-    assert set(FLAG_SETS[:3]) < set(read["flags"])
+    read = pd.read_csv(exported("runs", ".csv"))
+    assert set(FLAG_SETS[:3]) < set(read["flags"].str.strip())
 
 
 def test_csv_keeps_every_digit_and_flags_paste_into_a_shell(exported, data):

@@ -5,8 +5,7 @@ from typing import BinaryIO
 
 from mageec_energy.dataset.formats.lines import write_lines
 from mageec_energy.dataset.formats.table import Table
-from mageec_energy.spreadsheet import guard_flags
-from mageec_energy.spreadsheet import guard_text as guard_text
+from mageec_energy.spreadsheet import guard_flags, guard_text
 
 _NEEDS_QUOTES = re.compile(r'[,;"\t\r\n]')
 
