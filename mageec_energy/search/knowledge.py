@@ -7,26 +7,32 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mageec_energy.arrays import Floats
 from mageec_energy.dataset import Dataset
 from mageec_energy.dataset.evidence import best_build
 from mageec_energy.dataset.flag_matrix import Costs, FlagMatrix
 from mageec_energy.dataset.similarity import Similarity
-
-Floats = NDArray[np.float64]
-Setting = tuple[str, str]
+from mageec_energy.flags.space import LEVELS
 
 # One disaster should not outweigh what a flag does everywhere else.
-_LARGEST_EFFECT = 0.15
+_LARGEST_EFFECT, _LARGEST_LEVEL_EFFECT = 0.15, 0.3
 _PORTFOLIO_SETS = 12
+# Of a setting's effect on one program's log cost, between sets that differ in it alone: 1 if it was
+# tried, and the means of its `loss`, `gain`, `square`, and of its being `active` at all.
+_MEASURES = ["weight", "loss", "gain", "square", "active"]
 
 
 @dataclass(frozen=True)
 class Prior:
     # Whole sets, in the order worth trying: each wins where those before it lose.
     portfolio: list[str]
-    # By setting: the `mean` and `rms` of its effect on the log cost, its mean `gain` counting a
-    # loss as 0, how often it is `active`, and how often it is in a program's `best` set.
-    effects: dict[Setting, dict[str, float]]
+    # Programs' best sets, each with how like this one its programs are.
+    winners: dict[str, float]
+    # Each level's mean log cost over the baseline's.
+    levels: dict[str, float]
+    # By option and value: sums of _MEASURES over programs, whose weights average 1, and the share
+    # of programs that have the setting in their `best` set.
+    effects: pd.DataFrame
 
 
 class Knowledge:
@@ -37,43 +43,40 @@ class Knowledge:
     ) -> None:
         features = data.features[~data.features["family"].isin(without_families)]
         self._similarity = Similarity(features)
-        self._programs = pd.Index(features["program"])
-        costs = Costs(data.builds[data.builds["program"].isin(self._programs)], objective)
+        programs = pd.Index(features["program"])
+        costs = Costs(data.builds[data.builds["program"].isin(programs)], objective)
         matrix = costs.matrix
 
-        self._settings = matrix.settings
-        shape = len(self._programs), len(matrix.settings)
-        self._effects, self._in_best = np.full(shape, np.nan), np.zeros(shape)
+        self._settings = pd.MultiIndex.from_tuples(matrix.settings, names=["option", "value"])
+        self._measures = np.zeros((len(programs), len(matrix.settings), len(_MEASURES)))
+        self._in_best = np.zeros(self._measures.shape[:2])
+        self._winners: dict[int, str] = {}
         for program, rows in costs.by_program():
-            sets, logs, row = costs.sets[rows], costs.logs[rows], self._programs.get_loc(program)
-            self._effects[row] = _mean_effects(matrix, sets, logs)
-            best = sets[best_build(logs, matrix.lengths[sets], noise=0)]
-            self._in_best[row, matrix.settings_of(best)] = 1
+            sets, logs, row = costs.sets[rows], costs.logs[rows], programs.get_indexer([program])[0]
+            self._measures[row] = _measure_effects(matrix, sets, logs)
+            best = best_build(logs, matrix.lengths[sets], noise=0)
+            self._in_best[row, matrix.settings_of(sets[best])] = 1
+            self._winners[row] = costs.builds["flags"].iat[rows[best]]
 
-        self._ratios = data.ratios_of(objective).reindex(self._programs)
+        self._log_ratios = data.ratios_of(objective).reindex(programs).transform(np.log)
 
     def prior_for(self, features: Mapping[str, float]) -> Prior:
         weights = self._similarity.weights(pd.DataFrame([features]))[0]
-        known = ~np.isnan(self._effects)
-        effects = np.nan_to_num(self._effects)
-
-        def mean(values: NDArray[np.generic]) -> Floats:
-            # The added weight pulls a setting that few programs tried towards no effect.
-            return np.asarray(weights @ (values * known) / (weights @ known + 2 * weights.mean()))
-
-        table = {
-            "mean": mean(effects),
-            "rms": np.sqrt(mean(effects**2)),
-            "gain": mean(np.maximum(0, -effects)),
-            "active": mean(effects != 0),
-            "best": weights @ self._in_best / weights.sum(),
-        }
-        by_setting = {
-            setting: {name: float(values[column]) for name, values in table.items()}
-            for column, setting in enumerate(self._settings)
-        }
-        chosen = covering_sets(np.log(self._ratios.to_numpy()), weights, _PORTFOLIO_SETS)
-        return Prior(list(self._ratios.columns[chosen]), by_setting)
+        weights /= weights.mean()
+        effects = pd.DataFrame(np.tensordot(weights, self._measures, 1), self._settings, _MEASURES)
+        effects["best"] = weights @ self._in_best / len(weights)
+        winners = (
+            pd.Series(weights[list(self._winners)]).groupby(list(self._winners.values())).sum()
+        )
+        levels = self._log_ratios.filter(LEVELS).fillna(0)
+        levels = levels.clip(-_LARGEST_LEVEL_EFFECT, _LARGEST_LEVEL_EFFECT)
+        chosen = covering_sets(self._log_ratios.to_numpy(), weights, _PORTFOLIO_SETS)
+        return Prior(
+            list(self._log_ratios.columns[chosen]),
+            dict(zip(winners.index, winners, strict=True)),
+            dict(zip(levels.columns, weights @ levels.to_numpy() / len(weights), strict=True)),
+            effects,
+        )
 
 
 def covering_sets(
@@ -91,9 +94,9 @@ def covering_sets(
     return chosen
 
 
-def _mean_effects(matrix: FlagMatrix, sets: NDArray[np.intp], costs: Floats) -> Floats:
+def _measure_effects(matrix: FlagMatrix, sets: NDArray[np.intp], costs: Floats) -> Floats:
     first, second, setting = matrix.pairs_among(sets)
     effect = (costs[first] - costs[second]).clip(-_LARGEST_EFFECT, _LARGEST_EFFECT)
-    pairs = np.bincount(setting, minlength=len(matrix.settings))
-    total = np.bincount(setting, effect, len(matrix.settings))
-    return np.where(pairs > 0, total / pairs.clip(1), np.nan)
+    measures = np.ones(len(effect)), effect.clip(0), (-effect).clip(0), effect**2, effect != 0
+    totals = np.array([np.bincount(setting, each, len(matrix.settings)) for each in measures])
+    return np.asarray((totals / totals[0].clip(1)).T)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mageec_energy.flags.space import LEVELS, FlagSpace, Option
 from mageec_energy.search.encoding import Encoding
 from mageec_energy.search.history import History, Trial
-from mageec_energy.search.knowledge import Knowledge, Prior
+from mageec_energy.search.knowledge import Knowledge
 from mageec_energy.search.search import Search
 from mageec_energy.search.shrink import shrink
 from tests.dataset.synthetic import campaign, planted
@@ -29,7 +29,7 @@ EFFECTS = {
     "-Os": 1.2,
 }
 BEST = "-O3 --param=n=16 -fx1 -fx2"
-NOTHING = Prior([], {})
+NOTHING = Knowledge(campaign(planted(["-O3"], {})), "energy_j").prior_for({})
 
 
 def build(flags):
@@ -65,9 +65,15 @@ def test_knowledge_of_other_programs_saves_builds_and_hides_held_out_families():
     sets = ["-O3", "-O3 --param=n=16", *(f"-O3 -f{name}" for name in NAMES), "-O3 -fgone"]
     readings = planted(sets, EFFECTS, program="like") | planted(sets, {"-fx9": 0.5}, program="own")
     prior = Knowledge(campaign(readings), "energy_j", without_families=["own"]).prior_for({})
-    assert prior.effects["x9", "on"]["gain"] == 0 < prior.effects["x1", "on"]["gain"]
-    assert searched(16, prior=prior)[0].cost == pytest.approx(build(BEST).cost)
-    assert searched(16)[0].cost > build(BEST).cost
+    assert prior.effects["gain"]["x9", "on"] == 0
+    assert prior.effects["gain"]["x1", "on"] == pytest.approx(-math.log(EFFECTS["-fx1"]))
+    assert prior.winners == {"-O3 -fx1": 1}
+
+    def builds_to_best(prior):
+        paths = [searched(60, seed, prior)[1].trials.values() for seed in range(4)]
+        return sum([t.cost < build(BEST).cost + 1e-9 for t in path].index(True) for path in paths)
+
+    assert builds_to_best(prior) < builds_to_best(NOTHING)
 
 
 def test_goes_to_another_level_when_the_baseline_does_not_build():
