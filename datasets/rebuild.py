@@ -13,7 +13,7 @@ from mageec_energy.programs.find import bundled_programs
 from mageec_energy.search.knowledge import Knowledge
 
 WORK = "campaign.h5.reference"
-RANDOM_SETS, SINGLE_CHANGES, SEARCH_BUILDS = 50, 172, 24
+RANDOM_SETS, SINGLE_CHANGES, SEARCH_BUILDS = 50, 172, 64
 UNROLL = "-funroll-loops"
 UNROLL_MORE = (
     "--param=max-average-unrolled-insns=320 --param=max-unrolled-insns=800 -funroll-all-loops"

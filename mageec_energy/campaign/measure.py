@@ -9,7 +9,7 @@ from mageec_energy.campaign.session import Session, Settings, open_session
 from mageec_energy.campaign.tune import shrink_best_sets
 from mageec_energy.campaign.wired import BoardPlan
 from mageec_energy.dataset import Dataset
-from mageec_energy.flags.designs import sample_flag_sets
+from mageec_energy.flags.designs import DEFAULT_DESIGN, sample_flag_sets
 from mageec_energy.flags.syntax import BASELINE, BASELINES, tidy_flags
 from mageec_energy.programs.find import find_programs
 from mageec_energy.results import Status
@@ -27,7 +27,7 @@ def measure(
     settings: Settings | None = None,
     *,
     samples: int | None = None,
-    design: str = "random",
+    design: str = DEFAULT_DESIGN,
     flags: Sequence[str] = (),
     seed: int = 0,
     shrink: bool = False,

@@ -16,7 +16,9 @@ def command(
         int | None,
         typer.Option(min=0, help="Flag sets to sample, beside the standard levels. [default: 100]"),
     ] = None,
-    design: Annotated[str, typer.Option(help="random, one-at-a-time or factorial.")] = "random",
+    design: Annotated[
+        str, typer.Option(help="mixed, random, one-at-a-time or factorial.")
+    ] = "mixed",
     flags: Annotated[
         list[str] | None,
         typer.Option(help="A flag set to measure; repeatable. Without --samples, only these."),

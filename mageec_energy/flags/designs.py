@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 from itertools import cycle, islice
 
 from mageec_energy.errors import InputError
+from mageec_energy.flags.lively import LIVELY_SWITCHES
 from mageec_energy.flags.space import FlagSpace
 from mageec_energy.flags.syntax import BASELINES
 
+DEFAULT_DESIGN = "mixed"
 MAX_SAMPLES = 1_000_000
 # How many options a random set changes. Most do nothing to a given program, so even 64 is near.
 _DISTANCES = (4, 8, 16, 32, 64)
@@ -26,18 +28,31 @@ def random_sets(space: FlagSpace, rng: random.Random) -> Iterator[str]:
 def one_at_a_time(space: FlagSpace, rng: random.Random) -> Iterator[str]:
     """Each option changed alone, which gives its exact effect. -O3 comes first, then the rest.
 
-    A level's first round flips every switch and tries each number at both ends of its range.
+    A level starts with the switches that most often matter. It then flips the others and tries each
+    number at both ends of its range, and last the values between.
     """
     for level in dict.fromkeys(_LEVELS):
+        lively: dict[str, str] = {}
         ends: list[str] = []
         between: list[str] = []
         for option in space.options.values():
             values = option.changes(level)
             for value in values:
+                flags = space.render(level, {option.name: value})
+                lively.setdefault(option.name, flags)
                 is_end = value in (values[0], values[-1]) or not value.isdecimal()
-                (ends if is_end else between).append(space.render(level, {option.name: value}))
+                (ends if is_end else between).append(flags)
+        yield from (lively[name] for name in LIVELY_SWITCHES if name in lively)
         for flag_sets in (ends, between):
             yield from rng.sample(flag_sets, len(flag_sets))
+
+
+def mixed(space: FlagSpace, rng: random.Random) -> Iterator[str]:
+    """Random sets, which find low energies, in turn with single changes, which decide labels."""
+    singles = one_at_a_time(space, random.Random(rng.random()))
+    for flags in random_sets(space, rng):
+        yield flags
+        yield from islice(singles, 1)
 
 
 def fractional_factorial(space: FlagSpace, rng: random.Random) -> Iterator[str]:
@@ -65,6 +80,7 @@ def fractional_factorial(space: FlagSpace, rng: random.Random) -> Iterator[str]:
 
 
 DESIGNS: dict[str, Callable[[FlagSpace, random.Random], Iterator[str]]] = {
+    "mixed": mixed,
     "random": random_sets,
     "one-at-a-time": one_at_a_time,
     "factorial": fractional_factorial,
