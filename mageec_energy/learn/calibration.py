@@ -12,7 +12,7 @@ from mageec_energy.dataset import Dataset
 from mageec_energy.emulator.model import PUBLISHED_MODEL, Counts, EnergyModel
 from mageec_energy.emulator.model_file import model_text
 from mageec_energy.files import write_atomically
-from mageec_energy.learn.inputs import Floats, Integers, require
+from mageec_energy.learn.inputs import Floats, require
 from mageec_energy.learn.intervals import CONFIDENCE
 from mageec_energy.learn.regression import validate
 from mageec_energy.results import Source
@@ -104,10 +104,11 @@ def fit_energy_model(table: pd.DataFrame, *, splits: int = 10, seed: int = 0) ->
     # Events per measured nanojoule: with the right prices, each row sums to 1.
     rates = events.to_numpy() / (1e9 * table[["energy_j"]].to_numpy(float))
     _check_separable(rates, list(events.columns))
-    weights = 1 / np.bincount(codes)[codes]
-    prices = _fit(rates, weights)
+    by_program = table.groupby(codes).indices.values()
+    equations = np.stack([_condensed(rates[rows]) for rows in by_program])
+    prices = _fit(equations)
     require(prices[0] > 0, f"These readings give an instruction no cost at all. {_ADVICE}")
-    low, high = _interval(rates, weights, codes, seed)
+    low, high = _interval(equations, seed)
     published = np.array([PUBLISHED_MODEL.event_nj[event] for event in events.columns])
 
     checked = validate(
@@ -116,7 +117,7 @@ def fit_energy_model(table: pd.DataFrame, *, splits: int = 10, seed: int = 0) ->
         LinearRegression(fit_intercept=False, positive=True),
         splits=splits,
         groups=codes,
-        sample_weight=weights,
+        sample_weight=1 / np.bincount(codes)[codes],
         seed=seed,
     )
     rows = table[["energy_j"]].assign(
@@ -148,14 +149,21 @@ def _check_separable(rates: Floats, events: list[str]) -> None:
     )
 
 
-def _fit(rates: Floats, weights: Floats) -> Floats:
-    roots = np.sqrt(weights)
-    return np.asarray(nnls(rates * roots[:, None], roots)[0])
+def _condensed(rates: Floats) -> Floats:
+    """Seven equations whose squared error, for any prices, is the mean of all these rows'."""
+    equations = np.column_stack([rates, np.ones(len(rates))]) / np.sqrt(len(rates))
+    size = equations.shape[1]
+    return np.asarray(np.linalg.qr(np.vstack([equations, np.zeros((size, size))]), mode="r"))
 
 
-def _interval(rates: Floats, weights: Floats, codes: Integers, seed: int) -> Floats:
+def _fit(equations: Floats) -> Floats:
+    """`equations` holds those of each program, whose last column is the right-hand side."""
+    rows = equations.reshape(-1, equations.shape[-1])
+    return np.asarray(nnls(rows[:, :-1], rows[:, -1])[0])
+
+
+def _interval(equations: Floats, seed: int) -> Floats:
     """Percentiles of the prices, refitted to programs drawn with replacement."""
-    programs = codes.max() + 1
-    draws = np.random.default_rng(seed).multinomial(programs, [1 / programs] * programs, _RESAMPLES)
-    refits = [_fit(rates, weights * copies[codes]) for copies in draws]
+    draws = np.random.default_rng(seed).choice(len(equations), (_RESAMPLES, len(equations)))
+    refits = [_fit(equations[drawn]) for drawn in draws]
     return np.quantile(refits, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2], axis=0)

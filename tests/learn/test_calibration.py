@@ -59,6 +59,13 @@ def test_agrees_with_weighted_least_squares_in_statsmodels():
     assert result.mean_absolute() == pytest.approx(0.008, abs=0.003)
 
 
+def test_each_program_weighs_the_same_however_many_images_it_has():
+    table = pd.DataFrame(readings(noise=0.05))
+    lopsided = pd.concat([table, *[table[table["program"] == "p0"]] * 50])
+    fitted = fit_energy_model(lopsided).model.event_nj
+    assert fitted == pytest.approx(fit_energy_model(table).model.event_nj, rel=1e-5)
+
+
 def test_failed_builds_and_repeated_images_are_left_out():
     rows = readings()
     rows += [{**rows[0], "flags": "-O3 -fsame"}]

@@ -7,7 +7,6 @@ from mageec_energy.errors import InputError
 from mageec_energy.rigs.config import find_rig, load_rigs, rig_file
 from mageec_energy.rigs.doctor.finding import Finding, Verdict
 from mageec_energy.rigs.doctor.host import check_attached, check_compiler, check_usb, udev_rule
-from mageec_energy.rigs.doctor.rig import check_rig
 
 __all__ = ["Finding", "Verdict", "diagnose", "udev_rule"]
 
@@ -38,4 +37,6 @@ def diagnose(rig_name: str | None = None, flash: bool = True) -> Iterator[Findin
     elif compiler.verdict is Verdict.FAILED:
         why_not_flash = "it needs the compiler"
     for name, rig in rigs.items():
+        from mageec_energy.rigs.doctor.rig import check_rig  # loads the emulator
+
         yield from check_rig(name, rig, why_not_flash)
