@@ -1,7 +1,7 @@
 """The flag space, read from the installed compiler."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -44,6 +44,8 @@ _USEFUL_PARAMS = re.compile(
 _UNRELIABLE = re.compile(r"ira-share-spill-slots|sel(ective)?-sched.*")
 # Compile time grows exponentially with this limit: 0.5 s at 120, and 32 s at 240.
 _HIGHEST = {"max-jump-thread-duplication-stmts": 60}
+# Counted as on at every level, so that no set turns it on over a project's -fno-strict-aliasing.
+_NEVER_TURNED_ON = "strict-aliasing"
 _SCALES = (0, 0.25, 0.5, 2, 4, 16)
 _FROM_ZERO = (0, 2, 8, 32, 128)
 _TRIAL_SOURCE = b"int sum(int *p, int n) { int s = 0; while (n--) s += *p++; return s; }"
@@ -80,6 +82,9 @@ class FlagSpace:
             )
             for name, value in parse_flags(flags)[1].items()
         )
+
+    def without(self, names: Collection[str]) -> "FlagSpace":
+        return FlagSpace({name: o for name, o in self.options.items() if name not in names})
 
     def render(self, level: str, settings: Mapping[str, str]) -> str:
         """The flag set that gives `settings`, leaving out what the level gives already."""
@@ -133,7 +138,8 @@ def _listed(report: str) -> list[tuple[str, tuple[str, ...], str]]:
     listed: list[tuple[str, tuple[str, ...], str]] = []
     for name, state in _SWITCH.findall(report):
         if is_optimisation(name) and not _UNRELIABLE.fullmatch(name):
-            listed.append((name, (OFF, ON), ON if state == "enabled" else OFF))
+            is_on = state == "enabled" or name == _NEVER_TURNED_ON
+            listed.append((name, (OFF, ON), ON if is_on else OFF))
     for name, choices, default in _CHOICE.findall(report):
         if is_optimisation(name):
             listed.append((f"{name}=", tuple(choices.split("|")), default))

@@ -55,6 +55,11 @@ def test_it_leaves_out_what_hangs_or_breaks_the_compiler(space):
     assert max(map(int, space.options["param:max-jump-thread-duplication-stmts"].values)) == 60
 
 
+def test_no_set_overrides_a_projects_no_strict_aliasing(space):
+    assert {space.render(level, {"strict-aliasing": "on"}) for level in LEVELS} == set(LEVELS)
+    assert space.render("-O2", {"strict-aliasing": "off"}) == "-O2 -fno-strict-aliasing"
+
+
 def test_another_gcc_gives_its_own_space():
     found = [path for major in range(11, 17) if (path := shutil.which(f"gcc-{major}"))]
     if len(found) < 2:
