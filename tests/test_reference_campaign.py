@@ -7,8 +7,11 @@ from mageec_energy import dataset
 from mageec_energy.boards import find_board
 from mageec_energy.campaign.measure import measure
 from mageec_energy.campaign.session import Settings
+from mageec_energy.dataset.evidence import LEAST_EFFECT
 from mageec_energy.dataset.tables import REFERENCE
 from mageec_energy.features.estimate import estimate
+from mageec_energy.flags.lively import LIVELY_SWITCHES
+from mageec_energy.flags.syntax import parse_flags
 from mageec_energy.programs.find import bundled_programs, find_programs
 from mageec_energy.toolchain.builder import Builder
 
@@ -26,6 +29,14 @@ def test_covers_every_program_and_says_that_it_is_modelled(reference):
         reference.programs
     )
     assert REFERENCE.stat().st_size <= 10_000_000
+
+
+def test_the_lively_switches_are_those_that_move_most_programs(reference):
+    singles = reference.ratios.filter(regex=r"^-O3 -f\S+$")
+    moved = ((singles - 1).abs() > LEAST_EFFECT).mean()
+    by_name = moved.groupby(lambda flags: next(iter(parse_flags(flags)[1]))).max()
+    listed = list(LIVELY_SWITCHES)
+    assert by_name[listed].min() > by_name.drop(listed).max() - 0.02
 
 
 @pytest.mark.parametrize("seed", range(6))

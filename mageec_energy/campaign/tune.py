@@ -12,7 +12,7 @@ from mageec_energy.campaign.session import Session, Settings, open_session
 from mageec_energy.campaign.subject import Subject
 from mageec_energy.campaign.wired import cost, share_out
 from mageec_energy.dataset import load
-from mageec_energy.dataset.evidence import tie_margin
+from mageec_energy.dataset.evidence import LEAST_EFFECT, tie_margin
 from mageec_energy.errors import InputError
 from mageec_energy.features.profile import profile
 from mageec_energy.flags.syntax import BASELINE, is_plain
@@ -88,6 +88,8 @@ def tune(
                 prior = knowledge.prior_for(profile(snapshot, session.builder).features)
                 openers = ("-Os",) if goal.objective == "size" or goal.max_code_bytes else ()
                 best = Search(space, prior, history, seed).run(openers)
+                if (plain := history.trials[BASELINE]).cost <= best.cost + LEAST_EFFECT:
+                    best = plain
                 results[subject.program.name] = _result(
                     session, subject, goal, best, history.builds
                 )

@@ -46,6 +46,8 @@ def command(
         print_json([asdict(result) for result in results])
     else:
         print("\n\n".join(map(_describe, results)))
+    if not any(result.flags for result in results):
+        raise typer.Exit(1)
 
 
 def _describe(result: "Tuned") -> str:

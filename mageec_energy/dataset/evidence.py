@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from mageec_energy.arrays import Floats
 from mageec_energy.dataset.flag_matrix import FlagMatrix
-from mageec_energy.dataset.stepwise import Floats, fit_effects
+from mageec_energy.dataset.stepwise import fit_effects
 
 # A flag that moves the cost by less than this does not matter, however sure we are of it.
 LEAST_EFFECT = 0.001

@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from mageec_energy.dataset.evidence import weigh
-from mageec_energy.dataset.flag_matrix import Costs
 from mageec_energy.flags.syntax import OFF, ON
 
 LABEL_PREFIX = "label_"
@@ -17,6 +15,10 @@ def label_programs(
     builds: pd.DataFrame, objective: str, baseline: str, exact: bool
 ) -> pd.DataFrame:
     """One row for each program with a good build. `exact` says that the figures have no noise."""
+    # These load SciPy, which takes as long as opening most campaigns.
+    from mageec_energy.dataset.evidence import weigh
+    from mageec_energy.dataset.flag_matrix import Costs
+
     costs = Costs(builds, objective)
     good, matrix = costs.builds, costs.matrix
     variances = ((good[spread_of(objective)] / good[objective]) ** 2 / good["readings"]).to_numpy(

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import stdtrit
 
-from mageec_energy.arrays import Floats as Floats
+from mageec_energy.arrays import Floats
 
 _MOST_TERMS = 24
 _LEAST_SETS_EACH_WAY = 5

@@ -1,7 +1,7 @@
 """The flag space, read from the installed compiler."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -82,9 +82,6 @@ class FlagSpace:
             )
             for name, value in parse_flags(flags)[1].items()
         )
-
-    def without(self, names: Collection[str]) -> "FlagSpace":
-        return FlagSpace({name: o for name, o in self.options.items() if name not in names})
 
     def render(self, level: str, settings: Mapping[str, str]) -> str:
         """The flag set that gives `settings`, leaving out what the level gives already."""

@@ -8,11 +8,12 @@ import pandas as pd
 from scipy.optimize import nnls
 from sklearn.linear_model import LinearRegression
 
+from mageec_energy.arrays import Floats
 from mageec_energy.dataset import Dataset
 from mageec_energy.emulator.model import PUBLISHED_MODEL, Counts, EnergyModel
 from mageec_energy.emulator.model_file import model_text
 from mageec_energy.files import write_atomically
-from mageec_energy.learn.inputs import Floats, require
+from mageec_energy.learn.inputs import require
 from mageec_energy.learn.intervals import CONFIDENCE
 from mageec_energy.learn.regression import validate
 from mageec_energy.results import Source

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from mageec_energy.arrays import Floats as Floats
+from mageec_energy.arrays import Floats
 from mageec_energy.errors import InputError
 
 Integers = NDArray[np.intp]

@@ -10,14 +10,14 @@ from mageec_energy.dataset import Dataset
 from mageec_energy.errors import InputError, MageecError
 from mageec_energy.files import write_atomically
 from mageec_energy.learn import analyses as learn
-from mageec_energy.learn.calibration import calibrate
+from mageec_energy.learn.calibration import calibrate, has_probe_readings
 from mageec_energy.learn.wording import origin, quantity
 from mageec_energy.report import analyses, campaign
 from mageec_energy.report.calibration import calibration
 from mageec_energy.report.drawing import draw
 from mageec_energy.report.section import Section
 from mageec_energy.report.sharing import shareable
-from mageec_energy.results import Source, Status
+from mageec_energy.results import Status
 
 
 def write_report(
@@ -85,7 +85,7 @@ def _plan(
     yield "Principal components", lambda: analyses.pca(learn.analyse_pca(data))
     if behaviour:
         yield "Behaviour", lambda: analyses.behaviour(learn.analyse_behaviour(data, sources), data)
-    if data.source is Source.PROBE:
+    if has_probe_readings(data):
         yield "Calibration", lambda: calibration(calibrate(data))
     yield "Provenance", lambda: campaign.provenance(data)
 

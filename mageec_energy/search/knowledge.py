@@ -13,6 +13,7 @@ from mageec_energy.dataset.evidence import best_build
 from mageec_energy.dataset.flag_matrix import Costs, FlagMatrix
 from mageec_energy.dataset.similarity import Similarity
 from mageec_energy.flags.space import LEVELS
+from mageec_energy.search.portfolio import covering_sets
 
 # One disaster should not outweigh what a flag does everywhere else.
 _LARGEST_EFFECT, _LARGEST_LEVEL_EFFECT = 0.15, 0.3
@@ -77,21 +78,6 @@ class Knowledge:
             dict(zip(levels.columns, weights @ levels.to_numpy() / len(weights), strict=True)),
             effects,
         )
-
-
-def covering_sets(
-    log_ratios: Floats, weights: Floats, count: int, start: Floats | None = None
-) -> list[int]:
-    """Greedily pick columns so that each row's best among them is low, on weighted average."""
-    ratios = np.nan_to_num(log_ratios, nan=np.inf)
-    best = np.zeros(len(ratios)) if start is None else start
-    chosen: list[int] = []
-    for _ in range(min(count, ratios.shape[1])):
-        totals = weights @ np.minimum(best[:, None], ratios)
-        totals[chosen] = np.inf
-        chosen.append(int(totals.argmin()))
-        best = np.minimum(best, ratios[:, chosen[-1]])
-    return chosen
 
 
 def _measure_effects(matrix: FlagMatrix, sets: NDArray[np.intp], costs: Floats) -> Floats:

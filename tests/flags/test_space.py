@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mageec_energy.errors import InputError
-from mageec_energy.flags.designs import sample_flag_sets
+from mageec_energy.flags.designs import DEFAULT_DESIGN, sample_flag_sets
+from mageec_energy.flags.lively import LIVELY_SWITCHES
 from mageec_energy.flags.space import LEVELS, read_flag_space
 from mageec_energy.flags.syntax import (
     BASELINES,
@@ -112,3 +113,11 @@ def test_any_text_is_tidied_once_or_refused(text):
         assert "Cannot read the flags" in str(error)
     else:
         assert tidy_flags(tidy) == tidy
+
+
+def test_the_default_design_holds_random_sets_and_the_liveliest_single_changes(space):
+    sets = sample_flag_sets(space, DEFAULT_DESIGN, 100, seed=0)
+    singles = [parse_flags(flags)[1] for flags in sets if flags.count(" ") == 1]
+    assert [name for (name,) in singles] == list(LIVELY_SWITCHES[:50])
+    assert max(flags.count(" ") for flags in sets) > 50
+    assert sets != sample_flag_sets(space, DEFAULT_DESIGN, 100, seed=1)

@@ -35,9 +35,9 @@ def knowledge():
     return Knowledge(dataset.load(), "energy_j")
 
 
-def tuned(cli, source, *words):
+def tuned(cli, source, *words, exit_code=0):
     done = cli("tune", source, "--board", "stm32f0", "--json", *words)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == exit_code, done.stderr
     return json.loads(done.stdout)[0]
 
 
@@ -77,15 +77,26 @@ def test_size_as_the_objective_and_as_a_cap(cli, source):
     assert smallest["code_bytes"] <= smallest["baseline_code_bytes"]
     cap = smallest["code_bytes"] + 40
     assert tuned(cli, source, "--budget", 8, "--max-bytes", cap)["code_bytes"] <= cap
-    impossible = tuned(cli, source, "--budget", 3, "--max-bytes", 100)
+    impossible = tuned(cli, source, "--budget", 3, "--max-bytes", 100, exit_code=1)
     assert (impossible["flags"], impossible["energy_j"]) == (None, None)
     assert "no build fits" in impossible["reason"]
+
+
+def test_a_gain_too_small_to_matter_leaves_plain_o3(cli, tmp_path):
+    (tmp_path / "library.c").write_text(
+        "#include <math.h>\nvolatile double x = 0.3;\n"
+        "int benchmark(void) { int s = 0; for (int i = 0; i < 40; i++)\n"
+        "s += 9 * sin(exp(tan(log(pow(x, x))))); return s; }"
+    )
+    result = tuned(cli, "library.c", "--budget", 10)
+    assert dataset.load(tmp_path / "campaign.h5").runs["energy_j"].min() < result["energy_j"]
+    assert result["flags"] == "-O3"
 
 
 def test_a_program_that_never_works_gets_a_reason_and_no_flags(cli, tmp_path):
     (tmp_path / "bad.c").write_text("int benchmark(void) { return x; }")
     done = cli("tune", "bad.c", "--board", "stm32f0")
-    assert "no flags found; build_failed" in done.stdout
+    assert (done.returncode, "no flags found; build_failed" in done.stdout) == (1, True)
     assert (
         "Cannot tune for 'joy'"
         in cli("tune", "bad.c", "--board", "stm32f0", "--objective", "joy").stderr

@@ -99,6 +99,8 @@ def evaluate(
         f"Ratio is the geometric mean of {quantity(data)} against {data.baseline}, with its 95% "
         "interval. Harmed is over 2% worse, or broken."
     )
+    if left_out := len(data.programs) - len(X):
+        summary += f" Left out: {left_out}, for lack of a good baseline or of some shared sets."
     table = pd.DataFrame.from_dict(scores, "index").rename_axis("method")
     return Evaluation(table, choices, results, len(splits), summary)
 

@@ -29,7 +29,7 @@ from mageec_energy.learn.inputs import group_codes
 from mageec_energy.learn.prediction.default import EstimatePredictor
 from mageec_energy.learn.prediction.examples import HARM, Outlook, Predictor, training_logs
 from mageec_energy.learn.prediction.flag_votes import FlagVotes
-from mageec_energy.search.knowledge import covering_sets
+from mageec_energy.search.portfolio import covering_sets
 
 _CANDIDATE_SETS = 16
 _INNER_FOLDS = 3

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mageec_energy.arrays import Floats
 from mageec_energy.learn.prediction.examples import Outlook, training_logs
-from mageec_energy.search.knowledge import covering_sets
+from mageec_energy.search.portfolio import covering_sets
 
 
 def shortlists(
