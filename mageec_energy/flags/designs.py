@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator
+from copy import copy
 from itertools import cycle, islice
 
 from mageec_energy.errors import InputError
@@ -49,7 +50,8 @@ def one_at_a_time(space: FlagSpace, rng: random.Random) -> Iterator[str]:
 
 def mixed(space: FlagSpace, rng: random.Random) -> Iterator[str]:
     """Random sets, which find low energies, in turn with single changes, which decide labels."""
-    singles = one_at_a_time(space, random.Random(rng.random()))
+    # A copy, so that each half is what its own design gives for the seed.
+    singles = one_at_a_time(space, copy(rng))
     for flags in random_sets(space, rng):
         yield flags
         yield from islice(singles, 1)

@@ -119,5 +119,4 @@ def test_the_default_design_holds_random_sets_and_the_liveliest_single_changes(s
     sets = sample_flag_sets(space, DEFAULT_DESIGN, 100, seed=0)
     singles = [parse_flags(flags)[1] for flags in sets if flags.count(" ") == 1]
     assert [name for (name,) in singles] == list(LIVELY_SWITCHES[:50])
-    assert max(flags.count(" ") for flags in sets) > 50
-    assert sets != sample_flag_sets(space, DEFAULT_DESIGN, 100, seed=1)
+    assert sets[::2] == sample_flag_sets(space, "random", 50, seed=0)

@@ -1,50 +1,69 @@
-"""What each design's tables hold after the same builds, and whether two seeds agree on labels."""
+"""What each design's tables hold after the same builds, and whether two seeds agree on labels.
 
+python -m tests.speed.bench_labels [METHOD...]     (a design, or tune)
+"""
+
+import sys
 import tempfile
+from functools import cache
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from mageec_energy import dataset
 from mageec_energy.campaign.measure import DEFAULT_SAMPLES, measure
 from mageec_energy.campaign.session import Settings
 from mageec_energy.campaign.tune import tune
 from mageec_energy.flags.designs import DESIGNS
-from tests.speed.bench_search import DEVELOPMENT
+from mageec_energy.search.knowledge import Knowledge
+from tests.speed.bench_search import chosen_programs
 
-PROGRAMS = sorted(DEVELOPMENT)
+SEEDS = range(3)
 
 
-def campaign(folder, method, seed):
+@cache
+def knowledge_without(family):
+    return Knowledge(dataset.load(), "energy_j", without_families=[family])
+
+
+def campaign(folder, programs, method, seed):
     """The tables as they stand after the method, and again after --shrink."""
     settings = Settings(output=Path(folder, f"{method}-{seed}.h5"), emulate=True)
+    how = {"design": method, "samples": DEFAULT_SAMPLES}
     if method == "tune":
-        tune(PROGRAMS, settings, seed=seed)
-    how = {"flags": ["-O3"]} if method == "tune" else {"design": method, "samples": DEFAULT_SAMPLES}
-    return [
-        measure(PROGRAMS, settings, seed=seed, shrink=shrink, **how) for shrink in (False, True)
-    ]
+        how = {"flags": ["-O3"]}
+        for program in programs:
+            tune([program.name], settings, seed=seed, knowledge=knowledge_without(program.family))
+    names = [program.name for program in programs]
+    return [measure(names, settings, seed=seed, shrink=shrink, **how) for shrink in (False, True)]
 
 
-def describe(data):
-    labels, programs = data.labels, len(data.labels)
+def row(name, campaigns):
+    labels = pd.concat(data.labels for data in campaigns)
     ratio = np.exp(np.log(labels["best_energy_j"] / labels["baseline_energy_j"]).mean())
-    decided = (data.to_sklearn()[1] != 0).sum().sum() / programs
-    return f"{len(data.builds) / programs:4.0f} builds, best {ratio:.3f}, {decided:4.1f} labels"
-
-
-def disagreement(first, second):
-    a, b = first.to_sklearn()[1].align(second.to_sklearn()[1], join="inner")
-    both, opposite = (a * b != 0).sum().sum(), (a * b < 0).sum().sum()
-    return f"two seeds oppose on {opposite} of {both} labels ({opposite / max(both, 1):.1%})"
+    builds = sum(len(data.builds) for data in campaigns) / len(labels)
+    codes = [data.to_sklearn()[1] for data in campaigns]
+    decided = sum(np.count_nonzero(table) for table in codes) / len(labels)
+    products = np.concatenate(
+        [(a * b).fillna(0).to_numpy().ravel() for a, b in combinations(codes, 2)]
+    )
+    both, opposite = np.count_nonzero(products), (products < 0).sum()
+    opposed = f"{opposite} of {both:,} ({opposite / max(both, 1):.1%})"
+    return f"| {name} | {builds:.0f} | {ratio:.3f} | {decided:.1f} | {opposed} |"
 
 
 def main():
-    print(f"A program's mean over {len(PROGRAMS)}; best is modelled energy against -O3.")
+    programs = chosen_programs()
+    print(f"Means over {len(programs)} programs and {len(SEEDS)} seeds; energy is modelled.")
+    print("| Method | Builds | Best over `-O3` | Labels decided | Opposed |")
     with tempfile.TemporaryDirectory() as folder:
-        for method in (*DESIGNS, "tune"):
-            seeds = [campaign(folder, method, seed) for seed in (0, 1)]
-            for name, first, second in zip((method, "  and --shrink"), *seeds, strict=True):
-                print(f"{name:16}{describe(first)}; {disagreement(first, second)}", flush=True)
+        for method in sys.argv[1:] or (*DESIGNS, "tune"):
+            before, after = zip(
+                *(campaign(folder, programs, method, s) for s in SEEDS), strict=True
+            )
+            print(row(f"`{method}`", before), row("with `--shrink`", after), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
