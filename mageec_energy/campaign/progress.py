@@ -9,20 +9,20 @@ _LOG_EVERY_S = 30
 
 
 def progress_bar(total: int, done: int, show: bool) -> "tqdm[Any]":
-    style: dict[str, Any] = {"dynamic_ncols": True}
+    style: dict[str, Any] = {"dynamic_ncols": True, "leave": False}
     if not sys.stderr.isatty():
         line = "{n}/{total} builds{postfix}, {elapsed} gone, about {remaining} left\n"
         style = {
             "bar_format": line,
             "mininterval": _LOG_EVERY_S,
-            "maxinterval": 10 * _LOG_EVERY_S,
             "delay": _LOG_EVERY_S,
         }
     return tqdm(
         total=total,
         initial=done,
         unit="build",
-        leave=False,
+        # Or a run of cached builds would teach it to stay silent through thousands of slow ones.
+        miniters=1,
         disable=not show,
         smoothing=0.02,
         **style,

@@ -15,7 +15,7 @@ from mageec_energy.dataset import load
 from mageec_energy.dataset.evidence import LEAST_EFFECT, tie_margin
 from mageec_energy.errors import InputError
 from mageec_energy.features.profile import profile
-from mageec_energy.flags.syntax import BASELINE, is_plain
+from mageec_energy.flags.syntax import BASELINE
 from mageec_energy.programs.find import find_programs
 from mageec_energy.results import Origin, Source, Status
 from mageec_energy.rigs.wired.rig import WiredRig
@@ -138,11 +138,9 @@ def _history(
         on_build()
         return trial
 
-    # Rows of this same origin are replayed, not known, so an interruption changes nothing. Sets
-    # with other than optimisation flags are left alone: the file may be someone else's.
+    # Rows of this same origin are replayed, not known, so an interruption changes nothing.
     earlier = [other for other in (Origin.DESIGN, Origin.SEARCH) if other != origin]
-    known = [rows for rows in subject.recorded(*earlier) if is_plain(str(rows[0]["flags"]))]
-    return History(build, budget, map(goal.trial, known))
+    return History(build, budget, map(goal.trial, subject.recorded(*earlier)))
 
 
 def _result(session: Session, subject: Subject, goal: Goal, best: Trial, builds: int) -> Tuned:
