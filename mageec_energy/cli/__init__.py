@@ -16,7 +16,8 @@ import typer
 from mageec_energy import __version__
 from mageec_energy.errors import MageecError
 
-_ALLOCATIONS_PER_COLLECTION = 100_000
+# Much more would let dead emulators, of half a megabyte each, pile up.
+_ALLOCATIONS_PER_COLLECTION = 5000
 
 # Command name -> module, in the order that --help lists them.
 COMMANDS = {

@@ -1,5 +1,6 @@
 """Assemble and link a program with the runtime."""
 
+import os
 import re
 import tempfile
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ from mageec_energy.toolchain.compiler import LIBC_SPECS, Compiler
 from mageec_energy.toolchain.process import run_tool, tool_environment
 
 _RUNTIME = FIRMWARE / "runtime"
+# On a disk, making and removing a link's few files takes a third as long as `ld` itself.
+_SCRATCH = "/dev/shm" if "TMPDIR" not in os.environ and os.access("/dev/shm", os.W_OK) else None
 _LIBRARIES = ("gcc", "c_nano", "m", "nosys")
 _LINKER_VARIABLES = re.compile(rb"PATH|HOME|TMPDIR|LC_ALL|(DY)?LD_|NIX_")
 _OVERFLOW = re.compile(r"region `(FLASH|RAM)' overflowed by (\d+) byte")
@@ -64,7 +67,7 @@ class Linker:
         self, assembly: Sequence[bytes], driver_flags: Sequence[str], *, allocates: bool
     ) -> bytes:
         """Returns the ELF file. `driver_flags` are flags that may have a say in linking."""
-        with tempfile.TemporaryDirectory(prefix="mageec-") as name:
+        with tempfile.TemporaryDirectory(prefix="mageec-", dir=_SCRATCH) as name:
             folder = Path(name)
             objects = [f"unit{number}.o" for number in range(len(assembly))]
             for file_name, content in self._files.items():
