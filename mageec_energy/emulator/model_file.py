@@ -1,5 +1,6 @@
 """An energy model as a TOML file, which `calibrate` writes and a user may type."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -42,7 +43,8 @@ def read_model(path: Path, board: Board) -> EnergyModel:
     """The model in `path`, unless it says that it is for another board or clock."""
     file = read_toml(path, _ModelFile)
     made_for, clock_hz = file.board or board.name, file.clock_hz or board.clock_hz
-    if not made_for.lower().startswith(board.name.lower()) or clock_hz != board.clock_hz:
+    same_board = re.fullmatch(rf"(?i){re.escape(board.name)}([-_ ]?discovery)?", made_for.strip())
+    if not same_board or clock_hz != board.clock_hz:
         raise InputError(
             f"{path} is a model of {made_for} at {clock_hz:,} Hz, not of "
             f"{board.name} at {board.clock_hz:,} Hz. Calibrate on this board and clock."

@@ -118,6 +118,13 @@ def test_a_file_that_is_no_image_is_refused(content, tmp_path):
         run_image(tmp_path / "bad.elf", emulate=True)
 
 
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "huge.elf").open("wb") as file:
+        file.truncate(256_000_001)
+    with pytest.raises(InputError, match="over 256,000,000 bytes"):
+        run_image(tmp_path / "huge.elf", emulate=True)
+
+
 @settings(max_examples=200, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(st.integers(-400, 83), st.integers(0, 255)), min_size=1, max_size=4))
 def test_a_damaged_image_runs_or_is_refused(elf, tmp_path, changes):
