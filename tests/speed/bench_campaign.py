@@ -64,12 +64,10 @@ def main():
 
     cores = available_cores()
     print(f"{len(runs):,} builds of {count} programs on {cores} cores")
-    hung_s = runs["reason"].astype(str).str.extract(r"its limit of (\d+) s")[0].astype(float).sum()
-    print(f"{len(runs) - len(builds)} hung GCC for {hung_s:.0f} s, left out of the CPU times")
-    cold = cold._replace(cpu_s=cold.cpu_s - hung_s)
+    print(f"{len(runs) - len(builds)} hung GCC, which counts against the campaign alone")
     print(f"{'':22}{'CPU s':>8}{'wall s':>8}{'cores':>7}")
     for label, cost in {"gcc + objcopy": bare, "cold cache": cold, "warm cache": warm}.items():
-        busy = (cost.cpu_s + hung_s * (cost is cold)) / cost.wall_s
+        busy = cost.cpu_s / cost.wall_s
         print(f"{label:22}{cost.cpu_s:8.1f}{cost.wall_s:8.1f}{busy:7.2f}")
     print(f"cold / bare, CPU      {cold.cpu_s / bare.cpu_s:8.2f}   target: at most 1")
     print(f"cold / warm, CPU      {cold.cpu_s / warm.cpu_s:8.1f}   target: at least 10")
