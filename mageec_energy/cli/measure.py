@@ -34,10 +34,7 @@ def command(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     emulate: options.Emulate = False,
-    model: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Emulate with this energy model, from `calibrate`."),
-    ] = None,
+    model: options.Model = None,
     trace: Annotated[
         bool, typer.Option("--trace", help="Keep each build's power trace (streaming probes).")
     ] = False,

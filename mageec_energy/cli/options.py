@@ -17,6 +17,10 @@ Campaign = Annotated[
     Path, typer.Option("--output", "-o", metavar="FILE", help="The campaign file.")
 ]
 Emulate = Annotated[bool, typer.Option("--emulate", help="Use the emulator, even with a rig.")]
+Model = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Emulate with this energy model, from `calibrate`."),
+]
 Rigs = Annotated[
     list[str] | None,
     typer.Option(

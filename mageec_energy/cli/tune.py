@@ -26,6 +26,7 @@ def command(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     emulate: options.Emulate = False,
+    model: options.Model = None,
     rigs: options.Rigs = None,
     erase_limit: options.EraseLimit = None,
     timeout_s: options.Timeout = 30,

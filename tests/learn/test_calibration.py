@@ -132,7 +132,7 @@ def test_a_wrong_model_file_is_named(tmp_path, old, new, message):
         read_model(tmp_path / "m.toml", BOARD)
 
 
-def test_measure_uses_the_model_and_keeps_it_apart(cli, tmp_path):
+def test_measure_and_tune_use_the_model_and_keep_it_apart(cli, tmp_path):
     (tmp_path / "m.toml").write_text(model_text(KNOWN, "stm32f0", 20_000_000))
     words = ["measure", "--board", "stm32f0", "--flags", "-O2", "crc32"]
     assert "m.toml. Energy and time are modelled" in cli(*words, "--model", "m.toml").stderr
@@ -141,6 +141,8 @@ def test_measure_uses_the_model_and_keeps_it_apart(cli, tmp_path):
     assert run["energy_j"] == pytest.approx(KNOWN.energy_j(Counts(*run[list(Counts._fields)])))
     assert (run["source"], data.setup["model"]) == ("model", "known")
     assert "another set-up" in cli(*words).stderr
+    tuned = cli("tune", "crc32", "--board=stm32f0", "--budget=1", "--model=m.toml")
+    assert (tuned.returncode, len(load(tmp_path / "campaign.h5").runs)) == (0, 2)
     assert "Give one of them" in cli(*words, "--model", "m.toml", "--rig", "bench").stderr
 
 

@@ -39,6 +39,11 @@ from mageec_energy.campaign.measure import measure
 from mageec_energy.campaign.session import Settings
 measure([{PROGRAM!r}], Settings(emulate=True), samples={{}}, design="random", seed={SEED})
 """
+TUNE_CALL = f"""
+from mageec_energy.campaign.session import Settings
+from mageec_energy.campaign.tune import tune
+tune([{PROGRAM!r}], Settings(emulate=True), budget={{}}, seed={SEED})
+"""
 
 
 def measure(folder, builds, *options):
@@ -122,6 +127,7 @@ CASES = [
     Case("measure, with nothing left to do", resume, *STORED),
     Case("measure(), with nothing left to do", resume_call, *STORED),
     Case("tune", tune, "builds", (6, 30, 300), *BARE),
+    Case("tune()", lambda folder, builds: TUNE_CALL.format(builds), "builds", (6, 30), *BARE),
     Case("features FILE", with_long_file(command("features", "long.c", "--csv")), *LINES),
     Case("static_features()", with_long_file(STATIC_FEATURES), *LINES),
     Case("features", features_of_programs("--csv"), "programs", (2, 16, 160), *COMPILING),
