@@ -31,6 +31,10 @@ def test_covers_every_program_and_says_that_it_is_modelled(reference):
     assert REFERENCE.stat().st_size <= 10_000_000
 
 
+def test_a_failed_build_has_no_ratio_of_size_either(reference):
+    assert reference.ratios_of("code_bytes").isna().equals(reference.ratios.isna())
+
+
 def test_the_lively_switches_are_those_that_move_most_programs(reference):
     singles = reference.ratios.filter(regex=r"^-O3 -f\S+$")
     moved = ((singles - 1).abs() > LEAST_EFFECT).mean()

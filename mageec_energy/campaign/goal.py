@@ -31,6 +31,9 @@ class Goal:
     def fits(self, row: Row) -> bool:
         return self.max_code_bytes is None or int(row["code_bytes"] or 0) <= self.max_code_bytes
 
+    def is_over_cap(self, trial: Trial) -> bool:
+        return _OVER_CAP <= trial.cost < math.inf
+
     def trial(self, rows: Sequence[Row]) -> Trial:
         flags, image = str(rows[0]["flags"]), str(rows[0].get("image_sha256", ""))
         if not (values := readings(rows, self.column)):

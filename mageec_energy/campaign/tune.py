@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from mageec_energy.campaign.goal import Goal, readings
 from mageec_energy.campaign.progress import progress_bar
@@ -19,7 +19,7 @@ from mageec_energy.flags.syntax import BASELINE
 from mageec_energy.programs.find import find_programs
 from mageec_energy.results import Origin, Source, Status
 from mageec_energy.rigs.wired.rig import WiredRig
-from mageec_energy.search.history import History, Trial
+from mageec_energy.search.history import History, Trial, best_of
 from mageec_energy.search.knowledge import Knowledge
 from mageec_energy.search.search import Search
 from mageec_energy.search.shrink import shrink
@@ -72,8 +72,9 @@ def tune(
         raise InputError(f"Cannot spend {budget:,} builds. Give a budget of 1 to {MAX_BUDGET:,}.")
     found, goal = find_programs(programs), goal or Goal()
     results: dict[str, Tuned] = {}
+    knowledge_of = cache(lambda column: knowledge or Knowledge(load(), column))
     with open_session(settings or Settings()) as session:
-        knowledge = knowledge or Knowledge(load(), goal.column)
+        knowledge_of(goal.column)  # once, not by every thread at the same time
         snapshots, space = session.enrol(found), session.space
         session.settings.announce(
             f"{counted(len(found), 'program')} x {counted(budget, 'build')} at most, "
@@ -85,11 +86,10 @@ def tune(
             def tune_one(snapshot: Snapshot) -> None:
                 subject = session.subject(snapshot)
                 history = _history(subject, goal, Origin.SEARCH, budget, bar.update)
-                prior = knowledge.prior_for(profile(snapshot, session.builder).features)
-                openers = ("-Os",) if goal.objective == "size" or goal.max_code_bytes else ()
-                best = Search(space, prior, history, seed).run(openers)
-                if (plain := history.trials[BASELINE]).cost <= best.cost + LEAST_EFFECT:
-                    best = plain
+                column = _first_builds(history, goal)
+                prior = knowledge_of(column).prior_for(profile(snapshot, session.builder).features)
+                Search(space, prior, history, seed).run()
+                best = _best_so_far(subject, goal)
                 results[subject.program.name] = _result(
                     session, subject, goal, best, history.builds
                 )
@@ -141,6 +141,23 @@ def _history(
     # Rows of this same origin are replayed, not known, so an interruption changes nothing.
     earlier = [other for other in (Origin.DESIGN, Origin.SEARCH) if other != origin]
     return History(build, budget, map(goal.trial, subject.recorded(*earlier)))
+
+
+def _first_builds(history: History, goal: Goal) -> str:
+    """Build the standard levels that matter, and name the column that the prior should be for."""
+    history.trial(BASELINE)
+    cares_for_size = goal.objective == "size" or goal.max_code_bytes
+    # Under a cap that even -Os exceeds, only what is known about size is of use.
+    if cares_for_size and history.builds_left and goal.is_over_cap(history.trial("-Os")):
+        return "code_bytes"
+    return goal.column
+
+
+def _best_so_far(subject: Subject, goal: Goal) -> Trial:
+    """Of every recorded build, since another budget, seed or goal may have met a better one."""
+    trials = [goal.trial(rows) for rows in subject.recorded(*Origin)]
+    best, plain = best_of(trials), goal.trial(subject.trial(BASELINE))
+    return plain if plain.cost <= best.cost + LEAST_EFFECT else best
 
 
 def _result(session: Session, subject: Subject, goal: Goal, best: Trial, builds: int) -> Tuned:

@@ -44,15 +44,6 @@ def print_table(rows: Sequence[Mapping[str, object]], right: Sequence[str] = ())
         print("  ".join(cells).rstrip())
 
 
-def print_rows(
-    rows: Sequence[Mapping[str, object]], as_json: bool, right: Sequence[str] = ()
-) -> None:
-    if as_json:
-        print_json(rows)
-    else:
-        print_table(rows, right)
-
-
 def si_prefix(value: float) -> tuple[float, str]:
     """The scale and prefix that show `value` as 1 or more."""
     return next((pair for pair in _PREFIXES if abs(value) >= pair[0]), _PREFIXES[-1])

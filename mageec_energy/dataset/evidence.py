@@ -19,6 +19,9 @@ _ASSUMED_NOISE = 0.01
 # Unexplained spread is partly flags interacting, so only this much of it may make builds tie.
 _MOST_INFERRED_NOISE = 0.002
 
+# A variance this many times the median is a spoilt reading. Chance gives it under once in 1,000.
+_OUTLYING_VARIANCE = 25
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -26,6 +29,13 @@ class Verdict:
     best: int
     # For each of the matrix's switches: +1 on, -1 off, 0 any.
     labels: NDArray[np.int8]
+
+
+def pooled_noise(variances: Floats) -> float:
+    """One standard error for many builds' costs, which a spoilt reading cannot swell."""
+    if not (varied := variances[variances > 0]).size:
+        return 0.0
+    return math.sqrt(variances.clip(max=_OUTLYING_VARIANCE * np.median(varied)).mean())
 
 
 def tie_margin(noise: float) -> float:
@@ -81,4 +91,7 @@ def weigh(
     spelt = matrix.settings_of(sets[best])
     against = labels[matrix.switch_of_setting[spelt]] == -matrix.sign_of_setting[spelt]
     labels[matrix.switch_of_setting[spelt[against]]] = 0
-    return Verdict(best, np.where(direct != 0, direct, labels).astype(np.int8))
+    labels = np.where(direct != 0, direct, labels).astype(np.int8)
+    rivals = matrix.other_values(spelt)
+    labels[rivals] = labels[rivals].clip(max=0)
+    return Verdict(best, labels)

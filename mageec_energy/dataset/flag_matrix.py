@@ -45,6 +45,7 @@ class FlagMatrix:
             pd.Index([n for n, _ in switches])
         )
         self.sign_of_setting = np.array([sign for _, sign in switches], np.int8)
+        self._option_of_setting = pd.factorize(np.array([name for name, _ in columns], object))[0]
 
     @cached_property
     def lengths(self) -> NDArray[np.int32]:
@@ -82,6 +83,11 @@ class FlagMatrix:
 
     def settings_of(self, flag_set: int) -> NDArray[np.int32]:
         return np.asarray(self.uses.indices[slice(*self.uses.indptr[flag_set : flag_set + 2])])
+
+    def other_values(self, settings: NDArray[np.int32]) -> NDArray[np.intp]:
+        """The switches for other values of these settings' options, which cannot be on as well."""
+        same_option = np.isin(self._option_of_setting, self._option_of_setting[settings])
+        return np.setdiff1d(self.switch_of_setting[same_option], self.switch_of_setting[settings])
 
     def pairs_among(self, sets: NDArray[np.intp]) -> tuple[NDArray[np.intp], ...]:
         """Positions in `sets` (which is sorted) of each pair's two sets, and its setting."""

@@ -16,7 +16,7 @@ def label_programs(
 ) -> pd.DataFrame:
     """One row for each program with a good build. `exact` says that the figures have no noise."""
     # These load SciPy, which takes as long as opening most campaigns.
-    from mageec_energy.dataset.evidence import weigh
+    from mageec_energy.dataset.evidence import pooled_noise, weigh
     from mageec_energy.dataset.flag_matrix import Costs
 
     costs = Costs(builds, objective)
@@ -28,7 +28,7 @@ def label_programs(
     best_rows, codes = [], []
     for _, rows in costs.by_program():
         known = variances[rows][~np.isnan(variances[rows])]
-        noise = 0.0 if exact else float(np.sqrt(known.mean())) if len(known) else None
+        noise = 0.0 if exact else pooled_noise(known) if len(known) else None
         verdict = weigh(matrix, costs.sets[rows], costs.logs[rows], noise)
         best_rows.append(rows[verdict.best])
         codes.append(verdict.labels)

@@ -14,7 +14,7 @@ from mageec_energy.dataset.labels import LABEL_PREFIX, label_programs
 from mageec_energy.errors import InputError
 from mageec_energy.features.names import MILEPOST_FEATURES
 from mageec_energy.paths import DATASETS
-from mageec_energy.results import Origin, Source
+from mageec_energy.results import Origin, Source, Status
 from mageec_energy.store.campaign_file import read_campaign
 from mageec_energy.store.combine import combine
 from mageec_energy.store.schema import Contents, earlier_name
@@ -129,7 +129,7 @@ class Dataset:
         tried = np.bincount(flags.codes[self._is_designed(builds)], minlength=len(flags.categories))
         shared = 2 * tried >= max(1, builds["program"].nunique())
         shared |= (flags.categories == self.baseline) & (tried > 0)
-        kept = shared[flags.codes]
+        kept = shared[flags.codes] & (builds["status"] == Status.OK).to_numpy()
         costs = np.full((len(program.categories), shared.sum()), np.nan)
         columns = (np.cumsum(shared) - 1)[flags.codes[kept]]
         costs[program.codes[kept], columns] = builds[objective][kept].astype(float)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -59,10 +60,6 @@ class Option:
     values: tuple[str, ...]
     # What the compiler says the option is at each level.
     defaults: Mapping[str, str]
-
-    @property
-    def is_switch(self) -> bool:
-        return self.values == (OFF, ON)
 
     def changes(self, level: str) -> list[str]:
         """The values that differ from the level's own."""
@@ -155,13 +152,19 @@ def _ladder(default: int, lowest: int, highest: int) -> tuple[str, ...]:
 
 def _refused(gcc: list[str], words: Sequence[str]) -> set[str]:
     """The words that draw an error or a warning for this target, found by halving."""
-    command = [*gcc, "-O2", *words, "-S", "-xc", "-", "-o", "-"]
-    try:
-        if not run_tool(command, stdin=_TRIAL_SOURCE).stderr:
-            return set()
-    except BuildError:
-        pass
-    if len(words) <= 1:
-        return set(words)
-    middle = len(words) // 2
-    return _refused(gcc, words[:middle]) | _refused(gcc, words[middle:])
+
+    def complaints(words: Sequence[str]) -> int:
+        command = [*gcc, "-O2", *words, "-S", "-xc", "-", "-o", "-"]
+        return len(run_tool(command, stdin=_TRIAL_SOURCE).stderr.splitlines())
+
+    # A wrapper around the compiler may have something to say on every run.
+    usual = complaints([])
+
+    def among(words: Sequence[str]) -> set[str]:
+        with suppress(BuildError):
+            if complaints(words) <= usual:
+                return set()
+        middle = len(words) // 2
+        return among(words[:middle]) | among(words[middle:]) if middle else set(words)
+
+    return among(words)

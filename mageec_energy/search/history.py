@@ -1,13 +1,13 @@
 """The builds that a search has seen, and the budget that they have used."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from mageec_energy.dataset.evidence import best_build, tie_margin
+from mageec_energy.dataset.evidence import best_build, pooled_noise, tie_margin
 from mageec_energy.flags.syntax import split_flags
 
 
@@ -23,6 +23,16 @@ class Trial:
     @cached_property
     def length(self) -> int:
         return len(split_flags(self.flags))
+
+
+def _noise_of(trials: Iterable[Trial]) -> float:
+    return pooled_noise(np.square([trial.noise for trial in trials if trial.noise]))
+
+
+def best_of(trials: Sequence[Trial]) -> Trial:
+    """By the same rule as the labels table's best set."""
+    costs, lengths = np.array([t.cost for t in trials]), np.array([t.length for t in trials])
+    return trials[best_build(costs, lengths, _noise_of(trials))]
 
 
 class OutOfBuilds(Exception):
@@ -44,15 +54,11 @@ class History:
 
     @property
     def noise(self) -> float:
-        errors = [trial.noise**2 for trial in self.trials.values() if trial.noise]
-        return math.sqrt(sum(errors) / len(errors)) if errors else 0.0
+        return _noise_of(self.trials.values())
 
     @property
     def best(self) -> Trial:
-        """By the same rule as the labels table's best set."""
-        trials = list(self.trials.values())
-        costs, lengths = np.array([t.cost for t in trials]), np.array([t.length for t in trials])
-        return trials[best_build(costs, lengths, self.noise)]
+        return best_of(list(self.trials.values()))
 
     @property
     def good_enough(self) -> float:

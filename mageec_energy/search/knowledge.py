@@ -12,6 +12,7 @@ from mageec_energy.dataset import Dataset
 from mageec_energy.dataset.evidence import best_build
 from mageec_energy.dataset.flag_matrix import Costs, FlagMatrix
 from mageec_energy.dataset.similarity import Similarity
+from mageec_energy.errors import InputError
 from mageec_energy.flags.space import LEVELS
 from mageec_energy.search.portfolio import covering_sets
 
@@ -43,6 +44,8 @@ class Knowledge:
         self, data: Dataset, objective: str, without_families: Collection[str] = ()
     ) -> None:
         features = data.features[~data.features["family"].isin(without_families)]
+        if features.empty:
+            raise InputError("This campaign has no program left to learn from. Hold fewer out.")
         self._similarity = Similarity(features)
         programs = pd.Index(features["program"])
         costs = Costs(data.builds[data.builds["program"].isin(programs)], objective)

@@ -55,14 +55,14 @@ class Search:
         self._first_with_image: dict[str, Floats] = {}
         self._seen: set[bytes] = set()
 
-    def run(self, openers: tuple[str, ...] = ()) -> Trial:
-        """Spend the history's budget, trying -O3 and `openers` first, and return the best."""
+    def run(self) -> Trial:
+        """Spend the history's budget, trying -O3 first, and return the best."""
         history = self._history
         for trial in sorted(history.trials.values(), key=lambda trial: len(trial.flags)):
             self._learn(trial)
         known_good = self._portfolio[: int(min(_OPENING_SETS, history.budget / 4))]
         with suppress(OutOfBuilds):
-            for flags in (BASELINE, *openers, *map(self._encoding.decode, known_good)):
+            for flags in (BASELINE, *map(self._encoding.decode, known_good)):
                 self._try(flags)
             while history.builds_left > self._reserve() and (row := self._propose()) is not None:
                 self._try(self._encoding.decode(row))

@@ -128,3 +128,17 @@ def test_tables_feed_scikit_learn_with_families_held_out():
     assert data.folds.nunique() == 10
     with pytest.raises(InputError, match="Unknown target"):
         data.to_sklearn("z")
+
+
+def test_one_spoilt_reading_does_not_hide_a_real_gain():
+    sets = ["-O3", *(f"-O3 {word}" for word in WORDS)]
+    readings = planted(sets, EFFECTS, noise=0.003, repeats=3)
+    readings["p", "-O3 -finert7"][0] *= 2
+    data = campaign(readings, "probe")
+    assert (data.labels["best_flags"][0], decided(data)["good"]) == ("-O3 -fgood", "on")
+
+
+def test_only_the_best_sets_value_of_an_option_is_on():
+    effects = {"-fregion=one": 0.95, "-fregion=all": 0.9, "-fregion=mixed": 1.1}
+    data = campaign(planted(["-O3", *(f"-O3 {word}" for word in effects)], effects))
+    assert decided(data) == {"region=all": "on", "region=mixed": "off"}

@@ -34,7 +34,7 @@ def gcc(*words):
 
 
 def test_it_has_switches_choices_and_limits(space):
-    assert space.options["unroll-loops"].is_switch
+    assert space.options["unroll-loops"].values == ("off", "on")
     assert space.options["tree-pre"].defaults == {
         "-O1": "off",
         "-O2": "on",
@@ -61,6 +61,13 @@ def test_no_set_overrides_a_projects_no_strict_aliasing(space):
     assert space.render("-O2", {"strict-aliasing": "off"}) == "-O2 -fno-strict-aliasing"
 
 
+def test_a_talkative_wrapper_has_the_same_space(space, tmp_path):
+    wrapper = tmp_path / "gcc"
+    wrapper.write_text(f'#!/bin/sh\necho "licence checked" >&2\nexec {find_compiler().path} "$@"\n')
+    wrapper.chmod(0o755)
+    assert read_flag_space(Compiler(str(wrapper), "wrapped"), BOARD.cpu_flags) == space
+
+
 def test_another_gcc_gives_its_own_space():
     found = [path for major in range(11, 17) if (path := shutil.which(f"gcc-{major}"))]
     if len(found) < 2:
@@ -73,7 +80,9 @@ def test_another_gcc_gives_its_own_space():
 @pytest.mark.parametrize("level", LEVELS)
 @pytest.mark.parametrize("state", ["on", "off"])
 def test_a_sets_stand_in_predefines_the_same_macros(space, level, state):
-    flags = space.render(level, {o.name: state for o in space.options.values() if o.is_switch})
+    flags = space.render(
+        level, {o.name: state for o in space.options.values() if state in o.values}
+    )
     assert is_plain(flags)
     macros = ["-dM", "-E", "-xc", "/dev/null"]
     ours, real = gcc(*macro_flags(flags), *macros), gcc(*flags.split(), *macros)

@@ -46,6 +46,7 @@ def test_beats_o3_records_every_build_and_its_flags_reproduce(cli, source, tmp_p
     runs = dataset.load(tmp_path / "campaign.h5").runs
     assert len(runs) == result["builds"] <= 20
     assert result["energy_j"] == runs["energy_j"].min() < 0.9 * result["baseline_energy_j"]
+    assert tuned(cli, source, "--budget", 2, "--seed", 1)["energy_j"] == result["energy_j"]
     again = measure(
         [source], Settings(output=tmp_path / "again.h5"), flags=[result["flags"], "-O3"]
     )
@@ -75,8 +76,10 @@ def test_an_interrupted_search_ends_as_an_unbroken_one(source, tmp_path, knowled
 def test_size_as_the_objective_and_as_a_cap(cli, source):
     smallest = tuned(cli, source, "--budget", 8, "--objective", "size")
     assert smallest["code_bytes"] <= smallest["baseline_code_bytes"]
-    cap = smallest["code_bytes"] + 40
-    assert tuned(cli, source, "--budget", 8, "--max-bytes", cap)["code_bytes"] <= cap
+    cap = smallest["code_bytes"]
+    assert tuned(cli, source, "--budget", 2, "--max-bytes", cap)["code_bytes"] == cap
+    afresh = tuned(cli, source, "--budget", 8, "--max-bytes", cap, "-o", "new.h5")
+    assert afresh["code_bytes"] <= cap
     impossible = tuned(cli, source, "--budget", 3, "--max-bytes", 100, exit_code=1)
     assert (impossible["flags"], impossible["energy_j"]) == (None, None)
     assert "no build fits" in impossible["reason"]

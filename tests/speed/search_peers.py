@@ -11,6 +11,7 @@ import numpy as np
 
 from mageec_energy.flags.designs import random_sets
 from mageec_energy.flags.space import LEVELS
+from mageec_energy.flags.syntax import ON
 
 DEFAULT = "default"
 
@@ -22,7 +23,7 @@ def random_search(space, cost, seed):
 
 def combined_elimination(space, cost, seed):
     """Pan and Eigenmann, CGO 2006, from -O3: flip each switch, then keep the flips that help."""
-    switches = [option for option in space.options.values() if option.is_switch]
+    switches = [option for option in space.options.values() if ON in option.values]
     random.Random(seed).shuffle(switches)
     flips, kept = {option.name: option.changes("-O3")[0] for option in switches}, {}
 
@@ -43,7 +44,7 @@ def opentuner_search(space, cost, seed, switches_only):
     from opentuner.measurement.interface import DefaultMeasurementInterface
     from opentuner.search import manipulator
 
-    options = [option for option in space.options.values() if option.is_switch or not switches_only]
+    options = [o for o in space.options.values() if ON in o.values or not switches_only]
     parameters = manipulator.ConfigurationManipulator()
     parameters.add_parameter(manipulator.IntegerParameter("level", 0, len(LEVELS) - 1))
     start = {"level": LEVELS.index("-O3")}
