@@ -141,11 +141,10 @@ def _coefficient(term: Floats, controls: Floats, costs: Floats) -> tuple[Floats,
     # Long sets scatter more than short ones, so take the robust (HC3) variance if it is larger.
     leverage = ((basis**2).sum(axis=1) + apart * influence).clip(max=0.99)
     robust = influence**2 @ (residual / (1 - leverage)) ** 2
-    return (
-        influence,
-        max(robust, (influence @ influence) * (residual @ residual) / freedom),
-        freedom,
-    )
+    variance = max(robust, (influence @ influence) * (residual @ residual) / freedom)
+    # A flag in three sets rests on those three, however many others there are (Satterthwaite).
+    sets_that_count = (influence @ influence) ** 2 / (influence**4).sum()
+    return influence, variance, min(freedom, max(1, int(sets_that_count) - 1))
 
 
 def _row(flag: str, against: str, method: str, mean: Mean) -> dict[str, object]:

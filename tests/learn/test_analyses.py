@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from scipy import stats
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
+from mageec_energy.dataset import load
 from mageec_energy.emulator.model import Counts
 from mageec_energy.errors import InputError
 from mageec_energy.features.dynamic import Trace
@@ -20,7 +22,7 @@ from mageec_energy.learn.analyses import (
     analyse_flags,
     analyse_pca,
 )
-from mageec_energy.learn.effects import flag_effects
+from mageec_energy.learn.effects import flag_effects, planned_ratios
 from mageec_energy.learn.feature_study import study_features
 from mageec_energy.learn.pca import principal_components
 from mageec_energy.learn.traces import cut_traces
@@ -238,3 +240,11 @@ def test_behaviour_parts_a_multiplying_loop_from_a_copying_one(cli, tmp_path):
     text = cli(*words).stdout
     assert "1 program (copy)" in text
     assert "as they are now: 1 program (power)" in text
+
+
+def test_flags_that_do_nothing_to_c_on_this_core_have_no_sure_effect():
+    data = load()
+    effects = flag_effects(planned_ratios(data), data.features.set_index("program")["family"])
+    sure = " ".join(effects["flag"][effects["sure"]])
+    assert "-funroll-loops" in sure
+    assert not re.search("devirtualize|tree-lrs|compare-elim|simd|-fsched-", sure)
