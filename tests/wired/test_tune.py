@@ -25,7 +25,7 @@ def tune(rig, tmp_path, monkeypatch):
             def __init__(self, space, prior, history, seed):
                 self.history = history
 
-            def run(self, openers):
+            def run(self):
                 trials = [self.history.trial(flags) for flags in ("-O3", RIVAL)]
                 before_final()
                 return min(trials, key=lambda trial: trial.cost)
