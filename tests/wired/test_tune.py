@@ -26,14 +26,14 @@ def tune(rig, tmp_path, monkeypatch):
                 self.history = history
 
             def run(self):
-                trials = [self.history.trial(flags) for flags in ("-O3", RIVAL)]
+                self.history.trial(RIVAL)
                 before_final()
-                return min(trials, key=lambda trial: trial.cost)
 
         monkeypatch.setattr(tuning, "Search", Duel)
         settings = Settings(output=tmp_path / "tuned.h5", **{"repeats": 3, **settings})
         program = write(tmp_path, SCALED)
-        (tuned,) = tuning.tune([program], settings, budget=2, goal=goal, knowledge=knowledge)
+        budget = 3 if goal else 2  # a goal about size builds -Os too
+        (tuned,) = tuning.tune([program], settings, budget=budget, goal=goal, knowledge=knowledge)
         return tuned, dataset.load(settings.output).runs
 
     return run
