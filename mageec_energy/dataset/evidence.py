@@ -22,6 +22,9 @@ _MOST_INFERRED_NOISE = 0.002
 # A variance this many times the median is a spoilt reading. Chance gives it under once in 1,000.
 _OUTLYING_VARIANCE = 25
 
+# Among more other flags than this, what a flag does says little of what it does anywhere else.
+_MOST_OTHER_FLAGS = 8
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -50,12 +53,14 @@ def best_build(costs: Floats, lengths: NDArray[np.integer], noise: float) -> int
 
 
 def weigh(
-    matrix: FlagMatrix, sets: NDArray[np.intp], costs: Floats, noise: float | None
+    matrix: FlagMatrix, sets: NDArray[np.intp], costs: Floats, noise: float | None, searched: bool
 ) -> Verdict:
     """`noise` is the standard error of one cost: 0 if it is exact, and None if it is unknown.
 
     The evidence, strongest first: the best build against itself with one flag changed; any other
-    two builds that differ in one flag; and a regression over all the builds.
+    two builds that differ in one flag; and, unless some builds were `searched` for, a regression
+    over them all. It would count a search's near copies as independent, and its averages over far
+    sets often fail to hold at the best one.
     """
     fit = fit_effects(matrix.uses[sets], matrix.level_of_set[sets], costs, matrix.switch_of_setting)
     gains = -fit.effects * matrix.sign_of_setting * (abs(fit.effects) > LEAST_EFFECT)
@@ -75,15 +80,17 @@ def weigh(
 
     at_best = (first == best) | (second == best)
     direct = np.sign(total(np.sign(gain_when_on) * (at_best & (abs(gain_when_on) > margin))))
-    paired = total(np.ones(len(switch)))
+    lengths = matrix.lengths[sets]
+    near = at_best | (lengths[second] - lengths.min() <= _MOST_OTHER_FLAGS)
+    paired = total(near)
     count = paired.clip(1)
-    mean = total(gain_when_on) / count
+    mean = total(gain_when_on * near) / count
     pooled = np.sign(mean) * (
         abs(mean) > np.maximum(LEAST_EFFECT, SIGMAS * noise * np.sqrt(2 / count))
     )
     disputed = (total(gain_when_on > margin) > 0) & (total(gain_when_on < -margin) > 0)
 
-    labels = np.where(pooled != 0, pooled, fitted) * ~disputed
+    labels = np.where((pooled != 0) | searched, pooled, fitted) * ~disputed
     if noise == 0:
         # An exact pair that shows no effect is evidence too.
         labels[(total(at_best) > 0) | ((pooled == 0) & (paired > 0))] = 0

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mageec_energy.flags.syntax import OFF, ON
+from mageec_energy.results import Origin
 
 LABEL_PREFIX = "label_"
 ANY = "any"
@@ -24,12 +25,13 @@ def label_programs(
     variances = ((good[spread_of(objective)] / good[objective]) ** 2 / good["readings"]).to_numpy(
         float
     )
+    searched = good["origin"].isin([Origin.SEARCH, Origin.SHRINK]).to_numpy()
 
     best_rows, codes = [], []
     for _, rows in costs.by_program():
         known = variances[rows][~np.isnan(variances[rows])]
         noise = 0.0 if exact else pooled_noise(known) if len(known) else None
-        verdict = weigh(matrix, costs.sets[rows], costs.logs[rows], noise)
+        verdict = weigh(matrix, costs.sets[rows], costs.logs[rows], noise, searched[rows].any())
         best_rows.append(rows[verdict.best])
         codes.append(verdict.labels)
 

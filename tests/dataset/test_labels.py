@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GroupKFold, cross_val_predict
 
+from mageec_energy.dataset import Dataset
 from mageec_energy.dataset.flag_matrix import FlagMatrix
 from mageec_energy.errors import InputError
 from mageec_energy.flags.syntax import parse_flags
+from mageec_energy.store.schema import Contents
 from tests.dataset.synthetic import campaign, planted
 
 EFFECTS = {"-fgood": 0.9, "-fbad": 1.1, "-fno-vital": 1.2, "--param=depth=8": 0.95}
@@ -142,3 +144,19 @@ def test_only_the_best_sets_value_of_an_option_is_on():
     effects = {"-fregion=one": 0.95, "-fregion=all": 0.9, "-fregion=mixed": 1.1}
     data = campaign(planted(["-O3", *(f"-O3 {word}" for word in effects)], effects))
     assert decided(data) == {"region=all": "on", "region=mixed": "off"}
+
+
+def test_a_searchs_builds_decide_labels_by_pairs_alone():
+    data = campaign(planted(["-O3", "-O3 -fgood", *random_sets(150, seed=0)], EFFECTS))
+    assert decided(data) == TRUTH
+    runs = data.contents.tables["runs"]
+    searched = runs.assign(origin=runs["source"].cat.rename_categories({"model": "search"}))
+    contents = Contents(data.setup, data.contents.tables | {"runs": searched})
+    assert decided(Dataset(contents)) == {"good": "on"}
+
+
+@pytest.mark.parametrize(("others", "labels"), [(8, {"bad": "off"}), (9, {})])
+def test_a_pair_among_many_other_flags_is_no_evidence(others, labels):
+    crowd = " ".join(["-O3", *WORDS[-others:]])
+    readings = planted(["-O3", crowd, f"{crowd} -fbad"], EFFECTS)
+    assert decided(campaign(readings)) == labels
