@@ -58,9 +58,9 @@ def weigh(
     """`noise` is the standard error of one cost: 0 if it is exact, and None if it is unknown.
 
     The evidence, strongest first: the best build against itself with one flag changed; any other
-    two builds that differ in one flag; and, unless some builds were `searched` for, a regression
-    over them all. It would count a search's near copies as independent, and its averages over far
-    sets often fail to hold at the best one.
+    two short sets that differ in one flag; and, unless some builds were `searched` for, a
+    regression over them all. It would count a search's near copies as independent, and its averages
+    over far sets often fail to hold at the best one.
     """
     fit = fit_effects(matrix.uses[sets], matrix.level_of_set[sets], costs, matrix.switch_of_setting)
     gains = -fit.effects * matrix.sign_of_setting * (abs(fit.effects) > LEAST_EFFECT)

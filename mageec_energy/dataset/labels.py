@@ -31,7 +31,8 @@ def label_programs(
     for _, rows in costs.by_program():
         known = variances[rows][~np.isnan(variances[rows])]
         noise = 0.0 if exact else pooled_noise(known) if len(known) else None
-        verdict = weigh(matrix, costs.sets[rows], costs.logs[rows], noise, searched[rows].any())
+        was_searched = bool(searched[rows].any())
+        verdict = weigh(matrix, costs.sets[rows], costs.logs[rows], noise, was_searched)
         best_rows.append(rows[verdict.best])
         codes.append(verdict.labels)
 
