@@ -31,3 +31,7 @@ class Origin(StrEnum):
     DESIGN = "design"
     SEARCH = "search"
     SHRINK = "shrink"
+
+
+# The origins of sets that were chosen by looking at results.
+SEARCHED = (Origin.SEARCH, Origin.SHRINK)

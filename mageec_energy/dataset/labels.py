@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mageec_energy.flags.syntax import OFF, ON
-from mageec_energy.results import Origin
+from mageec_energy.results import SEARCHED
 
 LABEL_PREFIX = "label_"
 ANY = "any"
@@ -25,7 +25,7 @@ def label_programs(
     variances = ((good[spread_of(objective)] / good[objective]) ** 2 / good["readings"]).to_numpy(
         float
     )
-    searched = good["origin"].isin([Origin.SEARCH, Origin.SHRINK]).to_numpy()
+    searched = good["origin"].isin(SEARCHED).to_numpy()
 
     best_rows, codes = [], []
     for _, rows in costs.by_program():

@@ -14,7 +14,7 @@ from mageec_energy.dataset.labels import LABEL_PREFIX, label_programs
 from mageec_energy.errors import InputError
 from mageec_energy.features.names import MILEPOST_FEATURES
 from mageec_energy.paths import DATASETS
-from mageec_energy.results import Origin, Source, Status
+from mageec_energy.results import SEARCHED, Source, Status
 from mageec_energy.store.campaign_file import read_campaign
 from mageec_energy.store.combine import combine
 from mageec_energy.store.schema import Contents, earlier_name
@@ -191,7 +191,7 @@ class Dataset:
 
     def _is_designed(self, rows: pd.DataFrame) -> pd.Series:
         """The baseline counts whichever command built it first, since every ratio needs it."""
-        chosen = rows["origin"].isin([Origin.SEARCH, Origin.SHRINK])
+        chosen = rows["origin"].isin(SEARCHED)
         return ~chosen | (rows["flags"] == self.baseline)
 
     def _named(self, stored: str, columns: list[str]) -> pd.DataFrame:
